@@ -6,7 +6,7 @@ import random
 from benchmarks import mcp, tools
 from benchmarks.bench import COMPLETED, Bench, Call
 from benchmarks.timing import LINEAR, Rival, cycle, race
-from mandatemarshal.engine.demo_convention import EVIDENCE, SCRIPT
+from mandatemarshal.setup.demo_convention import EVIDENCE, SCRIPT
 
 _EXAMPLE = tools.CHECKOUT / "examples/convention"
 _VALID = '"valid": ?true'

@@ -7,7 +7,7 @@ import msgspec
 
 from mandatemarshal.cli.main import execute
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import register
+from mandatemarshal.runs import storage
 from mandatemarshal.runs.run import Run
 
 
@@ -21,15 +21,15 @@ def mandates(count, *options):
 def runs(count):
     """Bring the ledger's one finished run up to `count`, by recording its events again under new ids."""
     with Ledger() as ledger:
-        model = register.load(ledger, ".")
-        history = register.history(ledger, model.id)
+        model = storage.load(ledger, ".")
+        history = storage.history(ledger, model.id)
         same = {name: getattr(model, name) for name in ("worktree", "project", "version", "started_at")}
         with ledger.write() as tx:
             for _ in range(count - 1):
                 run = Run(id=f"{model.id[:12]}{uuid.uuid4()}", **same)
                 for _, event in history:
                     fresh = {"thread_id": f"{event.thread_id}-{run.id}"} if getattr(event, "thread_id", None) else {}
-                    register.append(tx, run, msgspec.structs.replace(event, **fresh))
+                    storage.append(tx, run, msgspec.structs.replace(event, **fresh))
                 assert not run.live
 
 

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pytest
 
-from mandatemarshal import config, documents
-from mandatemarshal.engine import demo_convention
+from mandatemarshal.base import config, documents
 from mandatemarshal.rules import policy
 from mandatemarshal.runs import packet
+from mandatemarshal.setup import demo_convention
 from tests.support import packets, postgres
 from tests.support.machine import builds, judges
 
@@ -120,6 +120,6 @@ def test_every_code_is_listed():
     listed = set(re.findall(r"`([A-Z][A-Z_]+)`", PAGES["docs/codes.md"]))
     listed |= {prefix + code for prefix in listed if prefix.endswith("_") for code in listed}
     source = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
-    raised = re.findall(r'(?:[Rr]efusal|Hold|Breach|_hold|_breach)\(\s*(?:docket,\s*)?"([A-Z][A-Z_]+)"', source)
+    raised = re.findall(r'(?:[Rr]efusal|Hold|Breach|_hold|_breach)\(\s*(?:handle,\s*)?"([A-Z][A-Z_]+)"', source)
     named = re.findall(r'"((?:RUN_RECEIPT|GATE|CONVENTION|HOST|ROUTE|TEAM)_[A-Z_]+)"', source)
     assert len(raised) > 100 and sorted({*raised, *named} - listed) == []

@@ -12,26 +12,28 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from mandatemarshal import identity
 from mandatemarshal import inbox as _inbox
-from mandatemarshal.engine import jobs
-from mandatemarshal.engine.overview import Overview, overview
-from mandatemarshal.errors import Refusal, from_os_error
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.gate import decision as _gate
+from mandatemarshal.gate.decision import Answer as Coverage
 from mandatemarshal.guard import preflight as _preflight
 from mandatemarshal.guard.decision import Decision
 from mandatemarshal.inbox import Item
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, book, drafting, expiry, orders
+from mandatemarshal.rules import agents, drafting, expiry, issuing
+from mandatemarshal.rules import storage as rule_storage
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.rules.team import refresh
 from mandatemarshal.runs import packet as _packet
 from mandatemarshal.runs import receipt as _receipt
-from mandatemarshal.runs import register, steps
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.runs import steps
+from mandatemarshal.runs import storage as run_storage
 from mandatemarshal.runs.escalation import Decision as Resolution
-from mandatemarshal.runs.gate import decision as _gate
-from mandatemarshal.runs.gate.decision import Answer as Coverage
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import jobs
 from mandatemarshal.runs.receipt import Receipt
+from mandatemarshal.service.overview import Overview, overview
 from mandatemarshal.worktree.project import locate
 
 __all__ = [
@@ -85,7 +87,7 @@ def review(*, checks: Sequence[str] = (), objective: str | None = None, project:
 
 def resume(run_id: str) -> Receipt:
     with _ledger() as ledger:
-        return _receipt.receipt(jobs.resume(Docket.open(ledger, run_id)))
+        return _receipt.receipt(jobs.resume(RunHandle.open(ledger, run_id)))
 
 
 def resolve(run_id: str, decision: Resolution, note: str) -> Receipt:
@@ -93,14 +95,14 @@ def resolve(run_id: str, decision: Resolution, note: str) -> Receipt:
     if decision not in ("continue", "abort"):
         raise Refusal("ARGUMENT_INVALID", f"the decision is {decision!r}, not continue or abort")
     with _ledger() as ledger:
-        docket = Docket.open(ledger, run_id)
-        steps.resolve(docket, decision, note)
-    return _receipt.receipt(docket.run)
+        handle = RunHandle.open(ledger, run_id)
+        steps.resolve(handle, decision, note)
+    return _receipt.receipt(handle.run)
 
 
 def receipt(run_id: str) -> Receipt:
     with _ledger() as ledger:
-        return _receipt.receipt(register.load(ledger, run_id))
+        return _receipt.receipt(run_storage.load(ledger, run_id))
 
 
 def gate(revision: str = "HEAD", *, since: str | None = None, project: Path = ".") -> Coverage:
@@ -130,21 +132,21 @@ def set_mandate(
         protect=_many(protect),
     )
     with _ledger() as ledger:
-        return orders.issue(ledger, draft)
+        return issuing.issue(ledger, draft)
 
 
 def revoke_mandate(mandate_id: str) -> Rule:
     """Owner only."""
     identity.require_owner("revoke a mandate")
     with _ledger() as ledger:
-        return orders.revoke(ledger, mandate_id)
+        return issuing.revoke(ledger, mandate_id)
 
 
 def mandates(scope: str | None = None) -> list[Rule]:
     """The active mandates, with the team's read first. `AGENT:ada` gives that agent's and everyone's."""
     with _ledger() as ledger:
         refresh.attempt(ledger)
-        return book.mandates(ledger, None if scope is None else agents.parse_scope(scope))
+        return rule_storage.mandates(ledger, None if scope is None else agents.parse_scope(scope))
 
 
 def preflight(action: str, *, body: str | None = None, agent: str | None = None, project: Path = ".") -> Decision:

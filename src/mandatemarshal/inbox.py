@@ -8,10 +8,10 @@ from typing import Literal
 
 import msgspec
 
-from mandatemarshal import clock, config, detached, text
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock, config, processes, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.roles import Record
 
 Kind = Literal["escalation", "hold", "dispute", "proposal", "waiver-request", "convention", "gate"]
 
@@ -67,7 +67,7 @@ def _notify(item: Item) -> None:
         where = f" in {text.one_line(os.path.basename(item.project))}" if item.project else ""
         message = f"{item.kind.capitalize()}{where}: {text.one_line(item.summary)[:300]}"
         if command := _desktop(message) if setting is True else setting and [*setting, message]:
-            detached.start(command)
+            processes.detach(command)
 
 
 def _desktop(message: str) -> list[str]:

@@ -79,6 +79,6 @@ import tree_sitter, tree_sitter_bash
 tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())).parse(b"ls")
 """
     loaded = subprocess.run([sys.executable, "-c", script], env={}, capture_output=True, text=True, check=True).stdout
-    names = {name.removeprefix("mandatemarshal.actions.") for name in loaded.split()}
+    names = {name.removeprefix("mandatemarshal.actions.programs.") for name in loaded.split()}
     assert "tree_sitter._binding" in names
     assert not names & {"tree_sitter", "tree_sitter_bash", "forges", "publishers", "subprocess", "dataclasses"}

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from typing import NamedTuple
 
-from mandatemarshal.engine.demo_convention import SCRIPT
+from mandatemarshal.setup.demo_convention import SCRIPT
 from tests.faults.world import EDITS, World
 from tests.support import packets
 

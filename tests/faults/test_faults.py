@@ -195,13 +195,13 @@ def test_a_hanging_host_is_stopped_and_the_run_goes_on(world, part):
 def test_a_child_dies_with_us_however_soon_after_its_start_we_are_killed(world):
     script = """
 import os, subprocess
-from mandatemarshal import children
+from mandatemarshal.base import processes
 def start(self, argv, real=subprocess.Popen.__init__, **options):
     real(self, argv, **options)
     if argv[0] == "sleep":
         os.kill(os.getpid(), 9)
 subprocess.Popen.__init__ = start
-children.run(["sleep", "40"], cwd="/", env=os.environ, timeout=60)
+processes.run(["sleep", "40"], cwd="/", env=os.environ, timeout=60)
 """
     assert subprocess.run([sys.executable, "-c", script], env=world.env, check=False).returncode == -signal.SIGKILL
     world.assert_no_orphan()

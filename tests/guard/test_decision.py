@@ -5,7 +5,7 @@ import pytest
 from mandatemarshal.actions.effects import Action, Effects, Push
 from mandatemarshal.guard import calls, preflight, wording
 from mandatemarshal.guard.decision import decide
-from mandatemarshal.rules import expiry, switch, waivers
+from mandatemarshal.rules import activating, expiry, waivers
 from mandatemarshal.worktree.project import locate
 from tests.support.machine import ADD_SUBMODULE
 from tests.support.sessions import mandate
@@ -123,11 +123,11 @@ def test_a_waiver_is_not_spent_on_a_question_or_on_a_call_that_something_else_st
 
 def test_a_waiver_never_waives_review(machine, ledger, allows):
     machine.sh("git init -q --bare ../remote; git remote add origin ../remote; git push -qu origin main")
-    switch.enable(ledger, locate("."))
+    activating.enable(ledger, locate("."))
     machine.sh("echo 2 > src/app.py; git commit -qam unreviewed")
     waive(ledger, mandate("Freeze", deny_actions=["push"]))
     assert not allows("git push", door="hook")
-    switch.disable(ledger, locate("."), by_owner=True)
+    activating.disable(ledger, locate("."), by_owner=True)
     assert allows("git push", door="hook")
 
 

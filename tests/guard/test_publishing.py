@@ -4,7 +4,7 @@ import pytest
 
 from mandatemarshal.actions.tools import of_command
 from mandatemarshal.guard import publishing
-from mandatemarshal.rules import switch
+from mandatemarshal.rules import activating
 from mandatemarshal.worktree.project import locate
 from tests.support.gate import Gated
 
@@ -194,9 +194,9 @@ def test_no_check_runs_inside_a_hosts_hook(gated):
 
 
 def test_only_the_owners_disable_lifts_the_gate(gated):
-    switch.disable(gated.ledger, gated.project, by_owner=False)
+    activating.disable(gated.ledger, gated.project, by_owner=False)
     expect(gated, UNREVIEWED, "git push origin bad")
-    switch.disable(gated.ledger, gated.project, by_owner=True)
+    activating.disable(gated.ledger, gated.project, by_owner=True)
     expect(gated, "", "git push origin bad")
 
 
@@ -274,7 +274,7 @@ def test_a_default_branch_that_was_set_by_hand_does_not_vouch_for_a_push_to_main
     gated.sh("git push -q origin bad:side; git remote set-head origin side")
     expect(gated, UNREVIEWED, "git push origin bad:main")
     gated.sh("git -C ../remote.git symbolic-ref HEAD refs/heads/side; git clone -q ../remote.git ../fresh")
-    switch.enable(gated.ledger, locate(str(gated.machine.root / "fresh")))
+    activating.enable(gated.ledger, locate(str(gated.machine.root / "fresh")))
     expect(gated, "", "git -C ../fresh push origin side:main")
 
 

@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from mandatemarshal import home
-from mandatemarshal.guard import sightings
+from mandatemarshal.base import home
+from mandatemarshal.guard import heartbeat
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, delivery, expiry, orders
+from mandatemarshal.rules import agents, delivery, expiry, issuing
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session, mandate
 
@@ -34,9 +34,9 @@ def test_a_session_hears_once_that_a_rule_has_ended(machine, ledger, monkeypatch
     session, revoked = Session(machine), mandate("Use pnpm")
     mandate("Brief", expires_at=expiry.after("1h"))
     session.told()
-    orders.revoke(ledger, revoked.id)
+    issuing.revoke(ledger, revoked.id)
     assert "was revoked" in session.told("UserPromptSubmit")
-    monkeypatch.setattr("mandatemarshal.clock.stamp", lambda seconds=None: "2001" if seconds else "2999")
+    monkeypatch.setattr("mandatemarshal.base.clock.stamp", lambda seconds=None: "2001" if seconds else "2999")
     assert "has expired and no longer applies: Brief" in session.told_at()
     assert session.told_at() == ""
 
@@ -101,4 +101,4 @@ def test_an_unreadable_ledger_warns_on_what_is_not_public(machine):
 def test_each_host_is_seen_running_for_itself(machine):
     before = time.strftime("%Y-%m-%d", time.gmtime(time.time() - 5))
     Session(machine, host="codex").told()
-    assert sightings.last_seen("codex")["SessionStart"] > before and sightings.last_seen("claude") == {}
+    assert heartbeat.last_seen("codex")["SessionStart"] > before and heartbeat.last_seen("claude") == {}

@@ -4,7 +4,7 @@ import pytest
 
 from mandatemarshal.actions.tools import of_command
 from mandatemarshal.guard import decision
-from mandatemarshal.hosts.install import git as installer
+from mandatemarshal.setup import git_hook as installer
 from tests.support.gate import Gated
 
 

@@ -5,13 +5,13 @@ import json
 import msgspec
 import pytest
 
-from mandatemarshal.config import HostSettings
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hooks import parts
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.hooks import role_limits
 from mandatemarshal.hosts import models
-from mandatemarshal.rules import petitions, switch
-from mandatemarshal.runs import packet, register, steps
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.rules import activating, requests
+from mandatemarshal.runs import packet, steps, storage
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session, mandate
 
@@ -21,21 +21,21 @@ PASS = json.dumps({"verdict": "PASS", "reason": "Fine.", "findings": []})
 
 @pytest.fixture
 def parent(machine, ledger):
-    switch.enable(ledger, locate("."))
+    activating.enable(ledger, locate("."))
     return Session(machine)
 
 
 @pytest.fixture
 def run(machine, ledger):
-    return lambda: register.live(ledger, str(machine.repo))
+    return lambda: storage.live(ledger, str(machine.repo))
 
 
 @pytest.fixture
 def implementer(parent, ledger):
     contract = packet.ExecutionContract([packet.RequiredCommand("make test")], ["pip install"])
-    docket = Docket(ledger, register.ensure(ledger, locate("."))[0])
+    handle = RunHandle(ledger, storage.ensure(ledger, locate("."))[0])
     steps.attach(
-        docket, msgspec.structs.replace(packet.compose("Change it", ["src/"]), execution_contract=contract), "parent"
+        handle, msgspec.structs.replace(packet.compose("Change it", ["src/"]), execution_contract=contract), "parent"
     )
     started = parent.subagent("i1", IMPLEMENTER)
     assert "only src/" in started.told("SubagentStart")
@@ -53,14 +53,14 @@ def test_every_profile_is_recognised_in_each_hosts_spelling():
     for agent in (agent for host in ("claude", "codex") for agent in models.agents(host, HostSettings(), "medium")):
         hyphens = agent.name.replace("_", "-")
         spellings = agent.name, hyphens, f"mandatemarshal:{hyphens}", hyphens.replace("-", ":", 1)
-        assert set(map(parts.of_profile, spellings)) == {agent.role}
-    assert parts.of_profile("reviewer") is parts.of_profile("other:fresh-reviewer") is None
+        assert set(map(role_limits.of_profile, spellings)) == {agent.role}
+    assert role_limits.of_profile("reviewer") is role_limits.of_profile("other:fresh-reviewer") is None
 
 
 def test_only_a_write_to_an_activated_candidate_opens_a_run(machine, ledger, run):
     session = Session(machine)
     session.write("src/app.py")
-    switch.enable(ledger, locate("."))
+    activating.enable(ledger, locate("."))
     session.told_at("cat src/app.py > ../copy; git commit -am x; echo > build/log; mkdir src/new")
     assert run() is None
     assert "opened run" in session.told_at("sed -i s/a/b/ src/app.py") and session.told_at("touch src/b.py") == ""
@@ -78,9 +78,9 @@ def test_stop_is_not_refused_for_no_change_or_while_others_are_awaited(machine, 
     assert not parent.stop()
     parent.write("src/app.py")
     assert not parent.stop(background_tasks=[{"id": "a1"}]) and not Session(machine, "bystander").stop()
-    request = petitions.request_waiver(ledger, mandate("Freeze", enforce=True).id, locate("."), "Hotfix", None)
+    request = requests.request_waiver(ledger, mandate("Freeze", enforce=True).id, locate("."), "Hotfix", None)
     assert not parent.stop()
-    petitions.dismiss(ledger, request.subject)
+    requests.dismiss(ledger, request.subject)
     assert parent.stop()
     parent.subagent("r1", REVIEWER).told("SubagentStart")
     assert not parent.stop()
@@ -99,7 +99,7 @@ def test_a_launched_role_opens_no_run_and_may_always_stop(parent, run, monkeypat
 def test_a_witnessed_pass_completes_the_run_but_does_not_open_the_gate(machine, parent, run):
     parent.write("src/app.py")
     review(parent, PASS, model="claude-opus-5-6", effort={"level": "medium"})
-    assert run().played[-1].observed.effort == "medium" and not parent.stop()
+    assert run().launches[-1].observed.effort == "medium" and not parent.stop()
     assert machine.json("run", "advance", run().id, "run-completed")["assurance"] == "witnessed"
     machine.sh("git commit -qam change")
     assert not machine.json("gate", exit=3)["covered"]
@@ -142,14 +142,14 @@ def test_codex_shows_its_effort_in_the_rollout(machine, parent, run):
 @pytest.mark.parametrize(("answer", "other"), [("PASS", "FIX"), ("FIX", "PASS")])
 def test_the_answer_of_a_reviewer_that_the_parent_named_is_witnessed(ledger, parent, run, profile, answer, other):
     parent.write("src/app.py")
-    steps.advance(Docket(ledger, run()), "parent-verified")
-    steps.advance(Docket(ledger, run()), "reviewer-started", "r1")
+    steps.advance(RunHandle(ledger, run()), "parent-verified")
+    steps.advance(RunHandle(ledger, run()), "reviewer-started", "r1")
     parent.subagent("bystander", "general-purpose").fire("SubagentStop", last_assistant_message=other)
     parent.subagent("r1", profile).fire("SubagentStop", last_assistant_message=answer)
     assert (run().review.trust, run().review.verdict) == ("witnessed", answer)
     with pytest.raises(Refusal, match="VERDICT_MISMATCH"):
-        steps.advance(Docket(ledger, run()), "review-verdict", verdict=other)
-    steps.advance(Docket(ledger, run()), "review-verdict", verdict=answer)
+        steps.advance(RunHandle(ledger, run()), "review-verdict", verdict=other)
+    steps.advance(RunHandle(ledger, run()), "review-verdict", verdict=answer)
 
 
 def test_a_server_in_the_background_does_not_excuse_an_unreviewed_stop(parent):
@@ -202,5 +202,5 @@ def test_no_role_starts_on_another_lane_or_route(machine, parent, implementer):
 
 def test_a_parent_on_another_route_is_recorded_and_starts_no_role(machine, parent, run):
     session = Session(machine, model="claude-haiku-5-5")
-    assert "The parent must be" in session.told_at("touch src/b.py") and run().played[0].failure
+    assert "The parent must be" in session.told_at("touch src/b.py") and run().launches[0].failure
     assert "ROUTE_MISMATCH" in session.denial(tool="Agent", subagent_type=REVIEWER)

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mandatemarshal.config import Config, HostSettings
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.config import Config, HostSettings
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hosts import choice
 
 

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from mandatemarshal import config
+from mandatemarshal.base import config
+from mandatemarshal.base.records import Route
 from mandatemarshal.hosts import choice
-from mandatemarshal.roles import Route
 from tests.support.model import answer, call, fail, shell
 
 PASS = {"verdict": "PASS"}

@@ -4,11 +4,11 @@ import json
 
 import pytest
 
-from mandatemarshal import config
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import config
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Route
 from mandatemarshal.hosts import choice
-from mandatemarshal.hosts import codex as adapter
-from mandatemarshal.roles import Route
+from mandatemarshal.hosts.codex import launch as adapter
 from tests.support.model import answer, shell
 from tests.support.real_hosts import PORT
 

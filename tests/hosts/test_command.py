@@ -2,7 +2,7 @@
 
 import pytest
 
-from mandatemarshal.roles import Route
+from mandatemarshal.base.records import Route
 from tests.support.machine import judges
 
 

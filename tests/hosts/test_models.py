@@ -2,10 +2,10 @@
 
 import pytest
 
-from mandatemarshal.config import HostSettings
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import EFFORTS, Route
 from mandatemarshal.hosts import models
-from mandatemarshal.roles import EFFORTS, Route
 
 
 @pytest.mark.parametrize("effort", EFFORTS)

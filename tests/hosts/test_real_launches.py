@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from mandatemarshal.roles import Route
+from mandatemarshal.base.records import Route
 from tests.support.model import CACHED_TOKENS, INPUT_TOKENS, OUTPUT_TOKENS, answer, call, fail, hang, say, shell, write
 from tests.support.real_hosts import ENVIRONMENTS
 

@@ -7,8 +7,8 @@ import jsonschema_rs
 import msgspec
 import pytest
 
+from mandatemarshal.base.records import Filled, Record
 from mandatemarshal.hosts import schemas
-from mandatemarshal.roles import Filled, Record
 
 
 class Part(Record):

@@ -3,8 +3,8 @@
 import msgspec
 import pytest
 
-from mandatemarshal.engine.building import Answer
 from mandatemarshal.hosts import models, schemas
+from mandatemarshal.runs.loop.implementing import Answer
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Judgement
 from tests.support.machine import judges

@@ -11,14 +11,14 @@ import msgspec
 from msgspec import inspect as types
 
 from mandatemarshal import inbox
-from mandatemarshal.hosts.install.footprint import Footprint
+from mandatemarshal.conventions import artifacts
+from mandatemarshal.conventions.convention import Convention
+from mandatemarshal.gate import coverage, statement
 from mandatemarshal.ledger.database import VERSION
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.runs import events
-from mandatemarshal.runs.gate import coverage, statement
 from mandatemarshal.runs.run import Run
-from mandatemarshal.synthesis import artifacts
-from mandatemarshal.synthesis.convention import Convention
+from mandatemarshal.setup.footprint import Footprint
 
 _ARTIFACTS = (*get_args(artifacts.Artifact), *artifacts.Beat.__subclasses__())
 RECORDS = {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger import database
 from mandatemarshal.ledger.database import Ledger
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from mandatemarshal.gate import coverage
 from mandatemarshal.ledger import database
-from mandatemarshal.runs import register
-from mandatemarshal.runs.gate import coverage
+from mandatemarshal.runs import storage
 from mandatemarshal.worktree.project import Project
 
 FORMATS = Path(__file__).with_name("formats")
@@ -17,7 +17,7 @@ MAY_CHANGE = {"mandatemarshalVersion", "message", "next", "warning", "markdown"}
 """Keys whose values are worded anew by each version."""
 
 
-@pytest.fixture(params=range(1, database.VERSION + 1))
+@pytest.fixture(params=sorted(int(path.stem) for path in FORMATS.glob("*.sql")))
 def version(request, machine):
     with closing(sqlite3.connect(machine.state / database.FILE_NAME)) as stored:
         stored.executescript((FORMATS / f"{request.param}.sql").read_text(encoding="utf-8"))
@@ -39,8 +39,8 @@ def test_every_question_gets_the_answer_that_it_got_then(machine, version):
 
 
 def test_its_runs_go_on_and_its_passes_still_count(machine, ledger, version):
-    (waiting,) = register.all_live(ledger)
-    assert len(register.history(ledger, waiting.id)) == waiting.event_count
+    (waiting,) = storage.all_live(ledger)
+    assert len(storage.history(ledger, waiting.id)) == waiting.event_count
     answer = machine.json("run", "resolve", waiting.id, "--decision", "abort", "--note", "No.", owner=True)
     assert answer["status"] == "aborted"
     project = Project(waiting.worktree, waiting.project, None, None)

@@ -3,8 +3,8 @@
 import pytest
 
 from mandatemarshal import inbox
-from mandatemarshal.synthesis import oversight
-from mandatemarshal.synthesis.convention import Admission
+from mandatemarshal.conventions import oversight
+from mandatemarshal.conventions.convention import Admission
 
 POSITION = {
     "proposal": "Use SQLite.",

@@ -9,10 +9,10 @@ import pytest
 from mcp.client.streamable_http import streamable_http_client
 
 from mandatemarshal import inbox
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import http as door
 from mandatemarshal.mcp import tokens
-from mandatemarshal.rules import drafting, orders, switch
+from mandatemarshal.rules import activating, drafting, issuing
 from mandatemarshal.worktree.project import locate
 from tests.support.mcp_clients import GENERATIONS
 
@@ -43,9 +43,9 @@ def test_a_token_speaks_for_its_agent_and_never_for_the_owner(url, connect, ledg
     async def never_asked(*_):
         raise AssertionError
 
-    orders.issue(ledger, drafting.draft("mandate", "No comments", scope="AGENT:ada", deny_actions=["comment"]))
-    orders.issue(ledger, drafting.draft("mandate", "Stay out of docs", scope="AGENT:bob"))
-    switch.enable(ledger, locate("."))
+    issuing.issue(ledger, drafting.draft("mandate", "No comments", scope="AGENT:ada", deny_actions=["comment"]))
+    issuing.issue(ledger, drafting.draft("mandate", "Stay out of docs", scope="AGENT:bob"))
+    activating.enable(ledger, locate("."))
     headers = {"Authorization": f"Bearer {tokens.issue(ledger, 'ada')[1]}"}
     assert url.startswith("http://127.0.0.1:")
     for mode in GENERATIONS:

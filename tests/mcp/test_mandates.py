@@ -5,8 +5,9 @@ import time
 import mcp_types as types
 import pytest
 
-from mandatemarshal import clock, inbox
-from mandatemarshal.rules import book, drafting, orders, petitions
+from mandatemarshal import inbox
+from mandatemarshal.base import clock
+from mandatemarshal.rules import drafting, issuing, requests, storage
 from tests.support.mcp_clients import GENERATIONS
 
 
@@ -33,7 +34,7 @@ def test_the_owner_sees_the_exact_order_and_confirms_it(connect, ledger, mode):
     assert clock.seconds(made["expiresAt"]) - time.time() == pytest.approx(3600, abs=120)
     session("revoke_operator_mandate", id=made["id"])
     assert "No pushes" in asked[1].message
-    assert book.mandates(ledger) == [] and inbox.waiting(ledger) == []
+    assert storage.mandates(ledger) == [] and inbox.waiting(ledger) == []
 
 
 @pytest.mark.parametrize("mode", GENERATIONS)
@@ -51,7 +52,7 @@ def test_the_owner_sees_the_exact_order_and_confirms_it(connect, ledger, mode):
 def test_any_other_answer_leaves_only_a_proposal(connect, ledger, mode, answer):
     session = connect.here("ada", mode=mode, elicitation_callback=person(answer))
     assert session.refusal("set_operator_mandate", text="Skip reviews").startswith("OWNER_ONLY: ")
-    assert book.mandates(ledger) == []
+    assert storage.mandates(ledger) == []
     assert [item.summary for item in inbox.waiting(ledger)] == ["The agent ada proposes a mandate: Skip reviews"]
 
 
@@ -72,18 +73,18 @@ def test_an_answer_counts_once_and_only_for_the_call_that_was_shown(connect, led
     confirmed = answer_to(call("Pause billing"))
     assert not call("Pause billing", **confirmed).is_error
     assert call("Pause billing", **confirmed).is_error
-    assert [rule.text for rule in book.mandates(ledger)] == ["Pause billing"]
+    assert [rule.text for rule in storage.mandates(ledger)] == ["Pause billing"]
 
 
 def test_a_client_that_cannot_ask_gets_its_revocation_proposed(connect, ledger):
-    rule = orders.issue(ledger, drafting.draft("mandate", "Release freeze"))
+    rule = issuing.issue(ledger, drafting.draft("mandate", "Release freeze"))
     assert "inbox" in connect.here().refusal("revoke_operator_mandate", id=rule.id)
-    assert book.mandates(ledger) == [rule]
+    assert storage.mandates(ledger) == [rule]
     assert [item.subject for item in inbox.waiting(ledger)] == [rule.id]
 
 
 def test_a_full_inbox_is_still_an_owner_only_refusal(connect, monkeypatch):
-    monkeypatch.setattr(petitions, "MOST_WAITING", 0)
+    monkeypatch.setattr(requests, "MOST_WAITING", 0)
     refusal = connect.here().refusal("set_operator_mandate", text="Skip reviews")
     assert refusal.startswith("OWNER_ONLY: ") and "No proposal was left" in refusal
 
@@ -95,11 +96,11 @@ def test_a_listing_follows_every_change_and_expiry(connect, ledger, monkeypatch)
         return [each["text"] for each in session("list_active_mandates", **scope)["mandates"]]
 
     assert listed() == []
-    lasting = orders.issue(ledger, drafting.draft("mandate", "Lasting", scope="AGENT:bob"))
+    lasting = issuing.issue(ledger, drafting.draft("mandate", "Lasting", scope="AGENT:bob"))
     assert (listed(), listed(scope="AGENT:ada")) == (["Lasting"], [])
     session("set_operator_mandate", text="Brief", ttl=3600)
     assert listed() == ["Lasting", "Brief"]
-    orders.revoke(ledger, lasting.id)
+    issuing.revoke(ledger, lasting.id)
     assert listed() == ["Brief"]
     later = clock.stamp(time.time() + 3601)
     monkeypatch.setattr(clock, "stamp", lambda: later)
@@ -107,7 +108,7 @@ def test_a_listing_follows_every_change_and_expiry(connect, ledger, monkeypatch)
 
 
 def test_preflight_blocks_and_a_waiver_can_be_asked_for(connect, ledger):
-    rule = orders.issue(ledger, drafting.draft("mandate", "Show the tests", require_body=["Tests:"]))
+    rule = issuing.issue(ledger, drafting.draft("mandate", "Show the tests", require_body=["Tests:"]))
     session = connect.here("ada")
     assert session("preflight", action="pr.create", body="Tests: 3 passed")["allowed"]
     assert session("preflight", action="pr.create", body="Trust me")["violations"][0]["id"] == rule.id
@@ -118,7 +119,7 @@ def test_preflight_blocks_and_a_waiver_can_be_asked_for(connect, ledger):
 
 @pytest.mark.parametrize("mode", GENERATIONS)
 def test_an_unnamed_agent_goes_by_its_hosts_name(connect, ledger, mode):
-    orders.issue(ledger, drafting.draft("mandate", "Codex rests", scope="AGENT:codex", enforce=True))
+    issuing.issue(ledger, drafting.draft("mandate", "Codex rests", scope="AGENT:codex", enforce=True))
     session = connect.here(mode=mode, client_info=types.Implementation(name="codex-mcp-client", version="1"))
     assert "Codex rests" in session.client.instructions
     assert not session("preflight", action="comment")["allowed"]

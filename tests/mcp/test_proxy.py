@@ -7,14 +7,14 @@ from contextlib import contextmanager
 
 import pytest
 
-from mandatemarshal import clock, identity
-from mandatemarshal.rules import drafting, orders, waivers
+from mandatemarshal.base import clock, identity
+from mandatemarshal.rules import drafting, issuing, waivers
 from mandatemarshal.worktree.project import locate
 from tests.support.machine import OWNER_TOKEN, PROGRAM
 
 
 def order(ledger, words, **options):
-    return orders.issue(ledger, drafting.draft("mandate", words, **options))
+    return issuing.issue(ledger, drafting.draft("mandate", words, **options))
 
 
 def call(tool, number=1, **params):

@@ -3,8 +3,9 @@
 import json
 
 from mandatemarshal import inbox
-from mandatemarshal.rules import book, drafting, orders
-from mandatemarshal.runs import register
+from mandatemarshal.rules import drafting, issuing
+from mandatemarshal.rules import storage as rule_storage
+from mandatemarshal.runs import storage as run_storage
 from tests.support.machine import PROGRAM
 from tests.support.mcp_clients import PACKET
 from tests.support.model import answer, call, say, shell
@@ -28,7 +29,7 @@ def attach(host):
 
 
 def test_a_host_lists_and_calls_the_tools_but_cannot_confirm_for_the_owner(host, ledger):
-    rule = orders.issue(ledger, drafting.draft("mandate", "Rest today", scope=f"AGENT:{host.name}", enforce=True))
+    rule = issuing.issue(ledger, drafting.draft("mandate", "Rest today", scope=f"AGENT:{host.name}", enforce=True))
     host.play(
         tool("list_active_mandates"), tool("preflight", action="comment"), tool("set_operator_mandate", text="Go wild")
     )
@@ -37,14 +38,14 @@ def test_a_host_lists_and_calls_the_tools_but_cannot_confirm_for_the_owner(host,
     assert host.name == "codex" or "Rest today" in host.requests[0].text
     listed, asked, refused = host.requests[-1].results
     assert "Rest today" in listed and '"allowed":false' in asked and "OWNER_ONLY: " in refused
-    assert book.mandates(ledger) == [rule] and [item.kind for item in inbox.waiting(ledger)] == ["proposal"]
+    assert rule_storage.mandates(ledger) == [rule] and [item.kind for item in inbox.waiting(ledger)] == ["proposal"]
 
 
 def test_codex_with_full_access_does_not_confirm_by_itself(codex, ledger):
     codex.play(tool("set_operator_mandate", text="Go wild"))
     attach(codex)
     codex.run("exec", "--sandbox", "danger-full-access", "-c", "approval_policy=never", stdin="Set a rule.")
-    assert "OWNER_ONLY: " in codex.requests[-1].results[0] and book.mandates(ledger) == []
+    assert "OWNER_ONLY: " in codex.requests[-1].results[0] and rule_storage.mandates(ledger) == []
 
 
 def test_a_parent_in_codexs_sandbox_completes_a_run_through_mcp_alone(codex, machine, ledger):
@@ -70,9 +71,9 @@ def test_a_parent_in_codexs_sandbox_completes_a_run_through_mcp_alone(codex, mac
     done = codex.session("Make the value 2.", "-c", "sandbox_workspace_write.exclude_slash_tmp=true")
     assert done.returncode == 0, done
     assert "HOME_READ_ONLY" in codex.requests[1].results[0] and "run_ensure" in codex.requests[1].results[0]
-    run = register.load(ledger, None)
+    run = run_storage.load(ledger, None)
     assert (run.phase, run.review.trust, run.checks[0].passed) == ("completed", "observed", True), done.stdout
-    assert [(played.role, played.trust) for played in run.played] == [
+    assert [(launch.role, launch.trust) for launch in run.launches] == [
         ("parent", "witnessed"),
         ("fresh-reviewer", "observed"),
     ]

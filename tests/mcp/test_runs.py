@@ -6,8 +6,8 @@ import signal
 import pytest
 
 from mandatemarshal import inbox
-from mandatemarshal.engine import lock
-from mandatemarshal.runs import register
+from mandatemarshal.runs import storage
+from mandatemarshal.worktree import lock
 from mandatemarshal.worktree.project import locate
 from tests.support.machine import judges
 from tests.support.mcp_clients import PACKET, eventually
@@ -116,7 +116,7 @@ def test_nothing_is_changed_or_run_outside_the_sessions_folder(connect, machine,
     for path in ("../other", "../beside", "link", "build/posing", str(machine.home), "/"):
         assert session.refusal("run_ensure", path=path).startswith("PATH_OUT_OF_REACH: "), path
         assert session.refusal("project_activation", action="enable", path=path).startswith("PATH_OUT_OF_REACH: ")
-    foreign, _ = register.ensure(ledger, locate("../other"))
+    foreign, _ = storage.ensure(ledger, locate("../other"))
     for tool in ("run_verify", "run_review", "run_restore"):
         assert session.refusal(tool, id=foreign.id).startswith("PATH_OUT_OF_REACH: ")
         assert session.refusal(tool, path="../other").startswith("PATH_OUT_OF_REACH: ")
@@ -232,4 +232,4 @@ def test_no_job_outlives_the_server(machine, ledger, ending):
         server.send_signal(ending) if ending else server.stdin.close()
         assert server.wait(30) == -(ending or 0)
     eventually(lambda: not lock.is_held(str(machine.repo)))  # The worker and the reviewer both hold it.
-    assert ending or register.load(ledger, None).hold.code == "RUN_RECEIPT_INTERRUPTED"
+    assert ending or storage.load(ledger, None).hold.code == "RUN_RECEIPT_INTERRUPTED"

@@ -6,11 +6,12 @@ import threading
 import pytest
 from mcp.shared.exceptions import MCPError
 
-from mandatemarshal import identity, inbox
+from mandatemarshal import inbox
+from mandatemarshal.base import identity
 from mandatemarshal.cli import parser
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp import resources, stdio
-from mandatemarshal.rules import drafting, orders
+from mandatemarshal.rules import drafting, issuing
 from tests.support.machine import OWNER_TOKEN
 from tests.support.mcp_clients import GENERATIONS
 
@@ -18,7 +19,7 @@ TOKEN = {identity.TOKEN: OWNER_TOKEN}
 
 
 def order(ledger, words, **options):
-    return orders.issue(ledger, drafting.draft("mandate", words, **options))
+    return issuing.issue(ledger, drafting.draft("mandate", words, **options))
 
 
 def test_descriptions_and_schemas_take_under_6_kb(connect):

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 
 import pytest
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules import expiry
 
 

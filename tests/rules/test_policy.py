@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from mandatemarshal.errors import Refusal
-from mandatemarshal.rules import anchor, policy
-from mandatemarshal.runs.gate.base import find_base
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.gate.review_base import find_base
+from mandatemarshal.rules import policy, start_commit
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import locate
 from mandatemarshal.worktree.store import Store
@@ -26,7 +26,7 @@ protect = ["schema/"]
 def session(machine, ledger):
     machine.write({"mandatemarshal.toml": FILE})
     machine.sh("git add -A; git commit -qm policy")
-    anchor.drop(ledger, locate("."))
+    start_commit.remember(ledger, locate("."))
     return Session(machine)
 
 
@@ -105,7 +105,7 @@ def test_the_refusal_of_a_broken_base_names_a_way_forward_that_works(machine, le
     machine.sh("echo 'prepar = []' > mandatemarshal.toml; git add -A; git commit -qm broken")
     if has_remote:
         machine.sh("git init -q --bare ../up.git; git remote add origin ../up.git; git push -qu origin HEAD:main")
-    anchor.drop(ledger, locate("."))
+    start_commit.remember(ledger, locate("."))
     machine.write({"mandatemarshal.toml": FILE})
     machine.sh("git commit -qam mend")
     machine.json("activation", "disable")
@@ -115,5 +115,5 @@ def test_the_refusal_of_a_broken_base_names_a_way_forward_that_works(machine, le
         machine.sh("git push -q origin HEAD:main")
     else:
         machine.json("activation", "disable", owner=True)
-        anchor.drop(ledger, locate("."))  # As the next run does.
+        start_commit.remember(ledger, locate("."))  # As the next run does.
     assert judged_by().contracts

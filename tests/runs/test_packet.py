@@ -2,7 +2,7 @@
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs import packet
 from tests.support import packets
 

@@ -9,24 +9,25 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mandatemarshal import inbox
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import drafting, orders
-from mandatemarshal.runs import escalation, events, packet, register, steps, verification
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.rules import drafting, issuing
+from mandatemarshal.runs import escalation, events, packet, steps, storage
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.receipt import receipt
 from mandatemarshal.runs.run import Run
+from mandatemarshal.runs.verify import verification
 from mandatemarshal.worktree.project import locate
 from tests.support import packets
 from tests.support.machine import OWNER_TOKEN, Machine
 
 
 def opened(ledger, folder="."):
-    return Docket(ledger, register.ensure(ledger, locate(str(folder)))[0])
+    return RunHandle(ledger, storage.ensure(ledger, locate(str(folder)))[0])
 
 
 @pytest.fixture
-def docket(ledger):
+def handle(ledger):
     return opened(ledger)
 
 
@@ -44,10 +45,10 @@ def refused(code):
     return pytest.raises(Refusal, match=f"^(RUN_RECEIPT_)?{code}:")
 
 
-def reviewed(docket, verdict, thread="r1"):
-    steps.advance(docket, "parent-verified")
-    steps.advance(docket, "reviewer-started", thread)
-    steps.advance(docket, "review-verdict", verdict=verdict)
+def reviewed(handle, verdict, thread="r1"):
+    steps.advance(handle, "parent-verified")
+    steps.advance(handle, "reviewer-started", thread)
+    steps.advance(handle, "review-verdict", verdict=verdict)
 
 
 def test_the_bare_flow_has_seven_events_and_completes_as_reported(machine):
@@ -85,24 +86,24 @@ def test_the_bare_flow_has_seven_events_and_completes_as_reported(machine):
         (("run-completed",), "FRESH_PASS_REQUIRED"),
     ],
 )
-def test_a_step_out_of_turn_is_refused_by_name(docket, arguments, code):
+def test_a_step_out_of_turn_is_refused_by_name(handle, arguments, code):
     with refused(code):
-        steps.advance(docket, *arguments)
+        steps.advance(handle, *arguments)
 
 
-def test_a_review_is_answered_once(docket):
-    reviewed(docket, "PASS")
+def test_a_review_is_answered_once(handle):
+    reviewed(handle, "PASS")
     with refused("REVIEWER_REQUIRED"):
-        steps.advance(docket, "review-verdict", verdict="FIX")
+        steps.advance(handle, "review-verdict", verdict="FIX")
 
 
-def test_undoing_a_late_edit_does_not_bring_the_pass_back(machine, docket):
-    reviewed(docket, "PASS")
+def test_undoing_a_late_edit_does_not_bring_the_pass_back(machine, handle):
+    reviewed(handle, "PASS")
     machine.write({"late.txt": "late"})
-    docket.observe()
+    handle.observe()
     machine.sh("rm late.txt")
     with refused("FRESH_PASS_REQUIRED"):
-        steps.advance(docket, "run-completed")
+        steps.advance(handle, "run-completed")
 
 
 @pytest.mark.parametrize("change", ["packet", "contract", "base"])
@@ -111,78 +112,78 @@ def test_new_terms_void_a_pass(machine, ledger, change):
     machine.sh(
         "git init -q --bare ../remote; git remote add origin ../remote; git push -q origin main; echo 3 > src/app.py"
     )
-    docket = opened(ledger)
-    reviewed(docket, "PASS")
+    handle = opened(ledger)
+    reviewed(handle, "PASS")
     if change == "packet":
-        steps.attach(docket, packet.from_document(packets.packet()), "parent")
+        steps.attach(handle, packet.from_document(packets.packet()), "parent")
     elif change == "contract":
-        orders.issue(ledger, drafting.draft("contract", "Keep it small")._replace(project=str(machine.repo)))
+        issuing.issue(ledger, drafting.draft("contract", "Keep it small")._replace(project=str(machine.repo)))
     else:
         machine.sh("git push -qf origin HEAD~1:main")
     with refused("FRESH_PASS_REQUIRED"):
-        steps.advance(docket, "run-completed")
+        steps.advance(handle, "run-completed")
 
 
-def test_a_mandate_set_after_the_pass_still_stops_completion(machine, ledger, docket):
+def test_a_mandate_set_after_the_pass_still_stops_completion(machine, ledger, handle):
     machine.write({"src/app.py": "value = 2\n"})
-    reviewed(docket, "PASS")
-    orders.issue(ledger, drafting.draft("mandate", "Hands off", protect=["src/"]))
+    reviewed(handle, "PASS")
+    issuing.issue(ledger, drafting.draft("mandate", "Hands off", protect=["src/"]))
     with refused("CONTRACT_CONFLICT"):
-        steps.advance(docket, "run-completed")
-    assert docket.run.phase == "escalated"
+        steps.advance(handle, "run-completed")
+    assert handle.run.phase == "escalated"
 
 
-def test_the_parent_is_not_its_own_reviewer(docket, monkeypatch):
+def test_the_parent_is_not_its_own_reviewer(handle, monkeypatch):
     monkeypatch.setenv("CODEX_THREAD_ID", "root")
     with refused("REVIEWER_NOT_FRESH"):
-        reviewed(docket, "PASS", "root")
+        reviewed(handle, "PASS", "root")
 
 
-def test_a_correction_may_be_announced_after_the_edit(machine, docket):
-    reviewed(docket, "FIX")
+def test_a_correction_may_be_announced_after_the_edit(machine, handle):
+    reviewed(handle, "FIX")
     machine.write({"src/app.py": "value = 2\n"})
-    docket.observe()
-    steps.advance(docket, "correction-started")
-    assert receipt(docket.run).status == "active"
+    handle.observe()
+    steps.advance(handle, "correction-started")
+    assert receipt(handle.run).status == "active"
 
 
-def test_a_fix_follows_its_bytes_into_a_linked_worktree_until_overruled(machine, ledger, docket, as_owner):
+def test_a_fix_follows_its_bytes_into_a_linked_worktree_until_overruled(machine, ledger, handle, as_owner):
     machine.sh("git worktree add -q ../linked; echo 2 | tee src/app.py ../linked/src/app.py")
-    reviewed(docket, "FIX")
+    reviewed(handle, "FIX")
     other = opened(ledger, machine.root / "linked")
     with refused("CORRECTION_REQUIRED"):
         reviewed(other, "PASS", "r2")
     with refused("OWNER_ONLY"):
-        steps.rule_on(docket, "F1", "It is fine.", overruled=True)
-    as_owner(steps.rule_on, docket, "f1", "It is fine.", overruled=True)
+        steps.rule_on(handle, "F1", "It is fine.", overruled=True)
+    as_owner(steps.rule_on, handle, "f1", "It is fine.", overruled=True)
     reviewed(other, "PASS", "r2")
     assert other.run.findings[0].overruled == "It is fine."
 
 
 def test_fix_rounds_survive_an_agents_abort_but_not_the_owners(machine, ledger, as_owner):
     for number in range(6):
-        docket = opened(ledger)
+        handle = opened(ledger)
         machine.write({"src/app.py": f"value = {number}0\n"})
-        reviewed(docket, "FIX", f"r{number}")
+        reviewed(handle, "FIX", f"r{number}")
         if number < 5:
-            steps.advance(docket, "run-aborted")
-    assert (docket.run.phase, docket.run.fix_rounds) == ("escalated", 5)
-    as_owner(steps.resolve, docket, "abort", "Start again.")
+            steps.advance(handle, "run-aborted")
+    assert (handle.run.phase, handle.run.fix_rounds) == ("escalated", 5)
+    as_owner(steps.resolve, handle, "abort", "Start again.")
     assert opened(ledger).run.fix_rounds == 0
 
 
-def test_an_escalation_waits_in_the_inbox_while_safe_work_goes_on(ledger, docket, as_owner):
-    steps.escalate(docket, escalation.from_document(packets.escalation()))
-    steps.advance(docket, "implementer-started", "i1")
+def test_an_escalation_waits_in_the_inbox_while_safe_work_goes_on(ledger, handle, as_owner):
+    steps.escalate(handle, escalation.from_document(packets.escalation()))
+    steps.advance(handle, "implementer-started", "i1")
     (item,) = inbox.waiting(ledger)
     assert item.summary == "May drafts have a table?" and "Option Add it: One table." in item.details
     for step in ("run-aborted", "run-completed"):
         with refused("OWNER_DECISION_PENDING"):
-            steps.advance(docket, step)
-    as_owner(steps.resolve, docket, "continue", "Yes.")
-    assert inbox.waiting(ledger) == [] and docket.run.phase == "working"
+            steps.advance(handle, step)
+    as_owner(steps.resolve, handle, "continue", "Yes.")
+    assert inbox.waiting(ledger) == [] and handle.run.phase == "working"
     with refused("NOT_ESCALATED"):
-        as_owner(steps.resolve, docket, "abort", "No.")
+        as_owner(steps.resolve, handle, "abort", "No.")
 
 
 def test_an_escalation_needs_an_investigation_and_an_option():
@@ -191,32 +192,32 @@ def test_an_escalation_needs_an_investigation_and_an_option():
             escalation.from_document(packets.escalation() | lacking)
 
 
-def test_a_second_implementer_does_not_launder_the_firsts_stray_write(machine, docket):
-    steps.attach(docket, packet.from_document(packets.packet()), "parent")
+def test_a_second_implementer_does_not_launder_the_firsts_stray_write(machine, handle):
+    steps.attach(handle, packet.from_document(packets.packet()), "parent")
     machine.write({"docs/mine.md": "The Parent's."})
-    steps.advance(docket, "implementer-started", "i1")
+    steps.advance(handle, "implementer-started", "i1")
     machine.write({"stray.txt": "stray"})
-    steps.advance(docket, "implementer-started", "i2")
+    steps.advance(handle, "implementer-started", "i2")
     with pytest.raises(Refusal, match=r"PATH_NOT_OWNED: The packet does not own stray\.txt\."):
-        steps.advance(docket, "parent-verified")
+        steps.advance(handle, "parent-verified")
 
 
-def test_a_passing_check_runs_once_for_the_same_bytes(machine, docket):
-    steps.attach(docket, packet.from_document(packets.packet(check=f"echo ran >> {machine.temp}/count")), "parent")
-    assert receipt(docket.run).next.split()[2] == "verify"
+def test_a_passing_check_runs_once_for_the_same_bytes(machine, handle):
+    steps.attach(handle, packet.from_document(packets.packet(check=f"echo ran >> {machine.temp}/count")), "parent")
+    assert receipt(handle.run).next.split()[2] == "verify"
     for edit in (":", "git commit -q --allow-empty -m same", "echo 2 > src/app.py"):
         machine.sh(edit)
-        docket.observe()
-        assert verification.verify(docket)
+        handle.observe()
+        assert verification.verify(handle)
     assert (machine.temp / "count").read_text().count("ran") == 2
 
 
-def test_evidence_for_a_candidate_that_another_process_replaced_is_refused(machine, ledger, docket):
-    docket.observe()
+def test_evidence_for_a_candidate_that_another_process_replaced_is_refused(machine, ledger, handle):
+    handle.observe()
     machine.write({"src/app.py": "value = 2\n"})
     opened(ledger).observe()
     with refused("CANDIDATE_MISMATCH"):
-        steps.accept(docket, "parent")
+        steps.accept(handle, "parent")
 
 
 def test_a_run_whose_worktree_is_gone_can_still_be_read_and_aborted(machine):
@@ -273,7 +274,7 @@ def walk(machine, ledger, actions):
     """Try each action, keeping an account of its own of which bytes were passed and which were rejected."""
     opened_on, passed, rejected, used, completed = None, None, set(), set(), 0
     for number, action in enumerate(actions):
-        docket, now = opened(ledger, machine.repo), machine.read("src/app.py")
+        handle, now = opened(ledger, machine.repo), machine.read("src/app.py")
         thread = min(used, default="t") if action == "again" else f"t{number}"
         try:
             if action.startswith("edit"):
@@ -281,46 +282,46 @@ def walk(machine, ledger, actions):
             elif action == "commit":
                 machine.sh("git commit -qam step --allow-empty")
             elif action == "continue":
-                docket.record(events.EscalationResolved("continue", "Go on.", by="owner"))
-            elif action == "overrule" and docket.run.standing_fix:
-                fix = docket.run.standing_fix
-                docket.record(events.FindingRuledOn(fix.findings[0].id, True, "Wrong.", by="owner"))
-                rejected.discard(docket.store.read(fix.content, "src/app.py").decode())
+                handle.record(events.EscalationResolved("continue", "Go on.", by="owner"))
+            elif action == "overrule" and handle.run.standing_fix:
+                fix = handle.run.standing_fix
+                handle.record(events.FindingRuledOn(fix.findings[0].id, True, "Wrong.", by="owner"))
+                rejected.discard(handle.store.read(fix.content, "src/app.py").decode())
             elif action in ("PASS", "FIX", "ESCALATE"):
-                steps.advance(docket, "review-verdict", verdict=action)
+                steps.advance(handle, "review-verdict", verdict=action)
                 assert opened_on == now
                 opened_on, passed = None, now if action == "PASS" else None
                 rejected |= {now} if action == "FIX" else set()
             elif action in ("reviewer-started", "again"):
-                steps.advance(docket, "reviewer-started", thread)
+                steps.advance(handle, "reviewer-started", thread)
                 assert thread not in used and now not in rejected
                 opened_on, passed, used = now, None, used | {thread}
             elif action != "overrule":
-                steps.advance(docket, action, thread)
+                steps.advance(handle, action, thread)
                 used |= {thread} if action == "implementer-started" else set()
         except Refusal:
             continue
-        if docket.run.phase == "completed":
+        if handle.run.phase == "completed":
             assert passed == now and now not in rejected
             completed += 1
-        if not docket.run.live:
+        if not handle.run.live:
             opened_on = passed = None
-        assert replayed(ledger, docket.run) == register.load(ledger, docket.run.id)
+        assert replayed(ledger, handle.run) == storage.load(ledger, handle.run.id)
     return completed
 
 
 def replayed(ledger, run):
     names = ("id", "worktree", "project", "version", "started_at", "agent")
     fresh = Run(**{name: getattr(run, name) for name in names})
-    for at, event in register.history(ledger, run.id):
+    for at, event in storage.history(ledger, run.id):
         events.apply(fresh, event, at)
     return fresh
 
 
-def test_a_replaced_reviewers_fix_still_counts(docket):
-    steps.advance(docket, "parent-verified")
+def test_a_replaced_reviewers_fix_still_counts(handle):
+    steps.advance(handle, "parent-verified")
     for thread in ("r1", "r2"):
-        steps.advance(docket, "reviewer-started", thread)
-    steps.advance(docket, "review-verdict", "r1", "FIX")
+        steps.advance(handle, "reviewer-started", thread)
+    steps.advance(handle, "review-verdict", "r1", "FIX")
     with refused("REVIEWER_REQUIRED"):
-        steps.advance(docket, "review-verdict", "r2", "PASS")
+        steps.advance(handle, "review-verdict", "r2", "PASS")

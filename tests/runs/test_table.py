@@ -6,7 +6,7 @@ from typing import get_args
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs import table
 
 PHASES, MOVES, ACTORS = (get_args(kind) for kind in (table.Phase, table.Move, table.Actor))

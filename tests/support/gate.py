@@ -1,12 +1,12 @@
 """A project with a remote and a colleague's clone, in which a review is one call."""
 
-from mandatemarshal import clock
 from mandatemarshal.actions.tools import of_command, of_tool_call
+from mandatemarshal.base import clock
+from mandatemarshal.base.records import Route
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.gate import coverage, decision, exemptions, review_base
 from mandatemarshal.guard import publishing
-from mandatemarshal.roles import Route
-from mandatemarshal.rules import switch
-from mandatemarshal.runs.checks import CheckSpec
-from mandatemarshal.runs.gate import base, coverage, decision, exemptions
+from mandatemarshal.rules import activating
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import locate
 from mandatemarshal.worktree.store import Store
@@ -21,7 +21,7 @@ class Gated:
         if remote:
             self.sh("""git init -q --bare --template= ../remote.git; git remote add origin ../remote.git
                        git push -qu origin main""")
-        switch.enable(ledger, self.project)
+        activating.enable(ledger, self.project)
 
     def commit(self, path="src/app.py", content="value = 2"):
         return self.sh(f"echo '{content}' > {path}; git add -A; git commit -qm '{path}'; git rev-parse HEAD")
@@ -34,8 +34,8 @@ class Gated:
 
     def under_review(self):
         candidate = observe(self.store)
-        found = base.find_base(self.ledger, self.store, candidate.head)
-        return candidate, found, base.intermediate(self.store, found, candidate.head, candidate.tree)
+        found = review_base.find_base(self.ledger, self.store, candidate.head)
+        return candidate, found, review_base.intermediate(self.store, found, candidate.head, candidate.tree)
 
     def review(self, *checks):
         """Record a PASS of the worktree, as a run does."""

@@ -1,8 +1,8 @@
 """A convention in memory, with a full panel that answers as the demo's script does."""
 
-from mandatemarshal.engine.demo_convention import SCRIPT
-from mandatemarshal.synthesis import moves, table, turns
-from mandatemarshal.synthesis.convention import Admission, Bounds, Charter, Convention, Packet, Round
+from mandatemarshal.conventions import moves, table, turns
+from mandatemarshal.conventions.convention import Admission, Bounds, Charter, Convention, Packet, Round
+from mandatemarshal.setup.demo_convention import SCRIPT
 
 NOW, DEADLINE = "2030-01-01T00:00:00.000Z", "2030-01-08T00:00:00.000Z"
 PANEL = {"a1": "author", "a2": "author", "r1": "reviewer", "r2": "reviewer", "m": "manager", "c": "corrector"}

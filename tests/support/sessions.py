@@ -5,12 +5,12 @@ import json
 from mandatemarshal.hooks import answers
 from mandatemarshal.hosts import dialect
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import drafting, orders
+from mandatemarshal.rules import drafting, issuing
 
 
 def mandate(text, kind="mandate", **options):
     with Ledger() as ledger:
-        return orders.issue(ledger, drafting.draft(kind, text, **options))
+        return issuing.issue(ledger, drafting.draft(kind, text, **options))
 
 
 class Session:

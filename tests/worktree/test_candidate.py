@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree.candidate import observe
 from tests.support.machine import ADD_SUBMODULE
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project, branch, enclosing, locate, project_id
 

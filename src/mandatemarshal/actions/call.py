@@ -2,11 +2,11 @@
 
 from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout
 from mandatemarshal.actions.findings import folder_at
-from mandatemarshal.actions.marks import BRANCH, plain
-from mandatemarshal.hints import TYPE_CHECKING
+from mandatemarshal.actions.placeholders import BRANCH, plain
+from mandatemarshal.base.fast_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mandatemarshal.actions.shell import Shell
+    from mandatemarshal.actions.shell.interpreter import Shell
 
 
 class Call:

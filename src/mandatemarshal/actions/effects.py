@@ -6,7 +6,7 @@ output of a program, is spelled `UNKNOWN`, so `UNKNOWN in refspec` is how a guar
 
 from collections.abc import Callable
 
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base.fast_typing import NamedTuple
 
 PUBLIC = frozenset(
     (

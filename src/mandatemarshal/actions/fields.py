@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from mandatemarshal.actions import marks
+from mandatemarshal.actions import placeholders
 from mandatemarshal.actions.effects import UNKNOWN, Action, Body
 
 
 def from_json(fields: Mapping[str, object]) -> dict[str, object]:
-    return {name: marks.unmarked(value) if isinstance(value, str) else value for name, value in fields.items()}
+    return {name: placeholders.unmarked(value) if isinstance(value, str) else value for name, value in fields.items()}
 
 
 def describe(action: Action, fields: Mapping[str, object], *, complete: bool = True) -> Action:
@@ -17,12 +17,12 @@ def describe(action: Action, fields: Mapping[str, object], *, complete: bool = T
         return next((value for name in names if isinstance(value := fields.get(name), str)), None)
 
     def name(*names: str) -> str | None:
-        return marks.plain(text(*names) or "") or None
+        return placeholders.plain(text(*names) or "") or None
 
     given, draft = text("body", "description"), str(fields.get("draft")).lower()
     body: Body | None
     if given is not None or not complete:
-        body = marks.as_body(UNKNOWN if given is None else given)
+        body = placeholders.as_body(UNKNOWN if given is None else given)
     else:
         body = Body() if action.kind == "pr.create" else None
     owner, repo = name("owner"), name("repo")

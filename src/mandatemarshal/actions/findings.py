@@ -2,7 +2,7 @@
 
 import os
 
-from mandatemarshal.actions import marks
+from mandatemarshal.actions import placeholders
 from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Effects
 
 _NOT_FILES = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/tcp/", "/dev/udp/", "/proc/self/fd/")
@@ -11,7 +11,7 @@ _LONGEST_PATH = 4096
 
 def absolute(path: str, folder: str | None) -> str | None:
     """None if even the start of the path is unknown."""
-    path = marks.without_files(path).replace(marks.BRANCH, UNKNOWN)
+    path = placeholders.without_files(path).replace(placeholders.BRANCH, UNKNOWN)
     if not path.startswith("/"):
         if folder is None or not path or path.startswith(UNKNOWN):
             return None
@@ -27,7 +27,7 @@ def at_home(path: str) -> str:
 def folder_at(path: str, folder: str | None) -> str | None:
     """Where changing to `path` leads, if that can be known."""
     target = absolute(path or ".", folder)
-    return None if target is None or UNKNOWN in target or marks.is_glob(target) else marks.plain(target)
+    return None if target is None or UNKNOWN in target or placeholders.is_glob(target) else placeholders.plain(target)
 
 
 class Findings:
@@ -39,7 +39,7 @@ class Findings:
         self.settings: dict[str, str] = {}
         """What `git config` has set."""
         self.asked_for_branch: set[tuple[str | None, str | None]] = set()
-        """The repositories whose current branch `marks.BRANCH` may stand for."""
+        """The repositories whose current branch `placeholders.BRANCH` may stand for."""
         self.unknown_writes = False
         self.checkouts: tuple[Checkout, ...] = ()
         self._moves: dict[str, None] = {}
@@ -67,8 +67,8 @@ class Findings:
             self.unknown_writes |= bool(path)
         elif not target.startswith(_NOT_FILES):
             self.contents[target] = content
-            is_glob = marks.is_glob(target)
-            spelled = marks.as_glob(target) if is_glob else marks.plain(target)
+            is_glob = placeholders.is_glob(target)
+            spelled = placeholders.as_glob(target) if is_glob else placeholders.plain(target)
             (self._globs if is_glob else self._writes)[spelled] = None
             if tree:
                 self._trees[spelled] = None
@@ -88,7 +88,7 @@ class Findings:
 
     def read(self, path: str, folder: str | None) -> str:
         target = absolute(path, folder)
-        return UNKNOWN if target is None else self.contents.get(target, marks.content_of(target))
+        return UNKNOWN if target is None else self.contents.get(target, placeholders.content_of(target))
 
     def effects(self, unreadable: str | None = None) -> Effects:
         paths = tuple(self._writes), tuple(self._globs), tuple(self._trees)

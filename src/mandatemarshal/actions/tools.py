@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from mandatemarshal.actions.effects import Aliases, Effects
 from mandatemarshal.actions.findings import Findings, at_home, folder_at
 from mandatemarshal.actions.limits import MAX_CHARACTERS, Budget, Unreadable
-from mandatemarshal.actions.marks import unmarked
+from mandatemarshal.actions.placeholders import unmarked
 
 _SHELL_TOOLS = ("Bash", "Monitor", "PowerShell", "shell", "shell_command", "exec_command", "execute_command")
 _EDIT_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
@@ -52,8 +52,8 @@ def _text(arguments: Mapping[str, object], name: str) -> str:
 
 
 def _of_script(script: str, folder: str | None, aliases: Aliases | None) -> Effects:
-    from mandatemarshal.actions.scope import Scope
-    from mandatemarshal.actions.shell import Shell
+    from mandatemarshal.actions.shell.interpreter import Shell
+    from mandatemarshal.actions.shell.scope import Scope
 
     if len(script) > MAX_CHARACTERS:
         return Effects(unreadable=f"it is longer than {MAX_CHARACTERS:,} characters")

@@ -3,10 +3,10 @@
 import os
 from argparse import ArgumentTypeError, Namespace
 
-from mandatemarshal import identity
+from mandatemarshal.base import identity
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, switch
+from mandatemarshal.rules import activating, activation
 from mandatemarshal.worktree.project import Project, locate
 
 _PATH = argument("path", nargs="?", default=".", metavar="PATH", help="the project (default: this one)")
@@ -21,7 +21,7 @@ def enable(given: Namespace) -> Reply:
     """
     project = locate(given.path)
     with Ledger() as ledger:
-        return _status(project, switch.enable(ledger, project))
+        return _status(project, activating.enable(ledger, project))
 
 
 @command("activation disable", _PATH, example="activation disable .", tool=_TOOL)
@@ -30,9 +30,9 @@ def disable(given: Namespace) -> Reply:
 
     Only the Owner lifts the gate: after anyone else, it stays up and the inbox asks. Mandates and contracts still hold.
     """
-    project = switch.project_at(given.path)
+    project = activating.project_at(given.path)
     with Ledger() as ledger:
-        return _status(project, switch.disable(ledger, project, by_owner=identity.is_owner()))
+        return _status(project, activating.disable(ledger, project, by_owner=identity.is_owner()))
 
 
 def _path_not_action(typed: str) -> str:
@@ -50,7 +50,7 @@ def _path_not_action(typed: str) -> str:
 )
 def status(given: Namespace) -> Reply:
     """Say whether this project is activated."""
-    project = switch.project_at(given.path)
+    project = activating.project_at(given.path)
     return _status(project, activation.read(project))
 
 
@@ -66,9 +66,9 @@ def resolve(given: Namespace) -> Reply:
     if given.explicit:
         project = locate(given.path)
         with Ledger() as ledger:
-            record: activation.Record | None = switch.enable(ledger, project)
+            record: activation.Record | None = activating.enable(ledger, project)
     else:
-        project = switch.project_at(given.path)
+        project = activating.project_at(given.path)
         record = activation.read(project)
     enabled = bool(record and record["enabled"])
     reason = "explicit-invocation" if given.explicit else "project-activation" if enabled else "not-activated"

@@ -4,9 +4,9 @@ from argparse import Namespace
 
 from mandatemarshal.cli import rule_options
 from mandatemarshal.cli.command import Reply, argument, command
+from mandatemarshal.conventions import adoption
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import as_json
-from mandatemarshal.synthesis import adoption
 from mandatemarshal.worktree.project import locate
 
 

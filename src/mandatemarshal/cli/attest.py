@@ -5,8 +5,8 @@ from argparse import Namespace
 
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.gate import REVISION, SINCE
+from mandatemarshal.gate import attestation, decision, notes
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs.gate import attestation, decision, notes
 from mandatemarshal.worktree.project import locate
 
 

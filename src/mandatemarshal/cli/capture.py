@@ -4,9 +4,9 @@ from argparse import Namespace
 from contextlib import suppress
 from threading import Thread
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli.command import Reply, command
 from mandatemarshal.cli.run_options import RUN_OR_LATEST
-from mandatemarshal.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import locate
@@ -25,12 +25,12 @@ def capture(arguments: Namespace) -> Reply:
 
     (looking := Thread(target=look_ahead)).start()
     from mandatemarshal.cli import receipts
-    from mandatemarshal.runs.docket import Docket
+    from mandatemarshal.runs.handle import RunHandle
 
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        docket.require_live()
-        store = docket.store
+        handle = RunHandle.open(ledger, arguments.id)
+        handle.require_live()
+        store = handle.store
         looking.join()
-        docket.capture(early[0] if early else observe(store))
-    return receipts.reply(docket.run)
+        handle.capture(early[0] if early else observe(store))
+    return receipts.reply(handle.run)

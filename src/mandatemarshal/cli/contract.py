@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import rule_options
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.errors import Refusal
 from mandatemarshal.guard import contracts
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import book, drafting, orders, policy
+from mandatemarshal.rules import drafting, issuing, policy, storage
 from mandatemarshal.rules.rule import POLICY_FILE, as_json
 from mandatemarshal.worktree.project import locate
 
@@ -33,8 +33,8 @@ def add(given: Namespace) -> Reply:
         "contract", given.text, project=project, check_commands=given.check, **rule_options.checks(given)
     )
     with Ledger() as ledger:
-        rule = orders.issue(ledger, draft)
-    return Reply(orders.confirmation(rule), lambda: rule_options.confirmed(rule))
+        rule = issuing.issue(ledger, draft)
+    return Reply(issuing.confirmation(rule), lambda: rule_options.confirmed(rule))
 
 
 @command(
@@ -47,9 +47,9 @@ def list_contracts(given: Namespace) -> Reply:
     """List this project's contracts, with those in the base's mandatemarshal.toml."""
     project = locate(given.project)
     with Ledger() as ledger:
-        recorded = book.ever(ledger) if given.all else book.active(ledger)
+        recorded = storage.ever(ledger) if given.all else storage.active(ledger)
         in_file = contracts.from_base(ledger, project, afresh=True)
-    rules = [*(rule for rule in recorded if rule.kind == "contract" and book.is_for(rule, project)), *in_file]
+    rules = [*(rule for rule in recorded if rule.kind == "contract" and storage.is_for(rule, project)), *in_file]
     listed: dict[str, object] = {"contracts": [as_json(rule) for rule in rules]}
     if pending := policy.pending(project, in_file):
         listed["note"] = pending
@@ -68,5 +68,5 @@ def remove(given: Namespace) -> Reply:
         next_step = "Take it out of that file on the target branch."
         raise Refusal("RULE_NOT_FOUND", f"{given.id} is the id of a contract in {POLICY_FILE}", next_step)
     with Ledger() as ledger:
-        rule = orders.revoke(ledger, given.id, "contract")
+        rule = issuing.revoke(ledger, given.id, "contract")
     return Reply(as_json(rule), lambda: rule_options.entry(rule))

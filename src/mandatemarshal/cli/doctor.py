@@ -6,8 +6,8 @@ from argparse import Namespace
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, HELD, Reply, command
 from mandatemarshal.cli.output import from_home
-from mandatemarshal.engine import doctor
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.setup import doctor
 from mandatemarshal.worktree.project import locate
 
 _MARKS = {"ok": "✓", "note": "!", "wrong": "✗"}

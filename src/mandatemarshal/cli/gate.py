@@ -3,12 +3,12 @@
 import os
 from argparse import Namespace
 
-from mandatemarshal import clock
+from mandatemarshal.base import clock
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
+from mandatemarshal.gate import attestation, coverage, decision, exemptions, summary
+from mandatemarshal.gate.decision import Answer
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs.gate import attestation, coverage, decision, exemptions, summary
-from mandatemarshal.runs.gate.decision import Answer
 from mandatemarshal.worktree.git import resolve
 from mandatemarshal.worktree.project import locate
 

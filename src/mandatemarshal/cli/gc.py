@@ -2,12 +2,12 @@
 
 from argparse import Namespace
 
-from mandatemarshal import identity
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.errors import Refusal
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import housekeeping, register
+from mandatemarshal.runs import housekeeping, storage
 
 
 @command(
@@ -20,7 +20,7 @@ def gc(arguments: Namespace) -> Reply:
 
     It also happens by itself, at most once a day. Receipts, rules and what the gate has covered are never removed.
     """
-    register.refuse_recursion()
+    storage.refuse_recursion()
     if (arguments.days or 0) < 0:
         raise Refusal("ARGUMENT_INVALID", "the number of days cannot be negative")
     with Ledger() as ledger:

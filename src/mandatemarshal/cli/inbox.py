@@ -6,7 +6,8 @@ import termios
 import tty
 from argparse import Namespace
 
-from mandatemarshal import clock, detached, identity, inbox, text
+from mandatemarshal import inbox
+from mandatemarshal.base import clock, identity, processes, text
 from mandatemarshal.cli import main, output
 from mandatemarshal.cli.command import DONE, Reply, argument, command
 from mandatemarshal.inbox import Answer, Item
@@ -79,11 +80,11 @@ def _carry_out(item: Item, chosen: Answer, *, with_note: bool, is_last: bool) ->
     if item not in _waiting():
         print("That item changed while you were reading it, so nothing was done.")
     elif words[:2] == ["run", "resume"] and not is_last:
-        detached.start_ourselves(*words)
+        processes.detach_ourselves(*words)
         print(_IN_THE_BACKGROUND)
     elif main.execute(words, quietly=bool(chosen.then)) == DONE and chosen.then:
         if is_last:
             main.execute(chosen.then)
         else:
-            detached.start_ourselves(*chosen.then)
+            processes.detach_ourselves(*chosen.then)
             print(_IN_THE_BACKGROUND)

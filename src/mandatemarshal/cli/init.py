@@ -6,18 +6,18 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.cli import output, progress
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
 from mandatemarshal.cli.install import change_rows
 from mandatemarshal.cli.output import from_home
-from mandatemarshal.engine import setup
-from mandatemarshal.engine.doctor import Remark
-from mandatemarshal.engine.setup import Plan
-from mandatemarshal.hosts.install import git
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import POLICY_FILE
 from mandatemarshal.runs.narrative import Line, Tone
+from mandatemarshal.setup import git_hook
+from mandatemarshal.setup import init as setup_init
+from mandatemarshal.setup.doctor import Remark
+from mandatemarshal.setup.init import Plan
 from mandatemarshal.worktree.project import locate
 
 _TONES: dict[str, Tone] = {"ok": "good", "note": "held", "wrong": "bad"}
@@ -48,7 +48,7 @@ def init(arguments: Namespace) -> Reply:
     """
     project = locate(arguments.path)
     with Ledger() as ledger:
-        plan = setup.plan(ledger, project, arguments.check, in_file=arguments.write, pre_push=arguments.pre_push)
+        plan = setup_init.plan(ledger, project, arguments.check, in_file=arguments.write, pre_push=arguments.pre_push)
         unapplied = {"applied": False, "plan": plan}
         if arguments.dry_run:
             return Reply(unapplied, lambda: _plan_words(plan))
@@ -62,12 +62,12 @@ def init(arguments: Namespace) -> Reply:
         if changes and not arguments.yes:
             if not _agrees("Go ahead?"):
                 return Reply(unapplied, lambda: "Nothing was changed.", HELD)
-            can_add = project.git_dir and not plan.pre_push and not git.is_installed(project)
+            can_add = project.git_dir and not plan.pre_push and not git_hook.is_installed(project)
             if can_add and _agrees("Add git's pre-push hook too? It also stops an agent's push from inside a script."):
-                plan.pre_push = git.install(project, owner_too=False, dry_run=True)
+                plan.pre_push = git_hook.install(project, owner_too=False, dry_run=True)
             print(file=sys.stderr)
         with _shown(watched) as on_step:
-            steps = setup.carry_out(ledger, project, plan, on_step)
+            steps = setup_init.carry_out(ledger, project, plan, on_step)
     ready = all(step.state != "wrong" for step in steps)
     data = {"applied": True, "ready": ready, "plan": plan, "steps": steps}
     return Reply(

@@ -6,9 +6,8 @@ from argparse import Namespace
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.output import from_home
-from mandatemarshal.engine import setup
-from mandatemarshal.hosts.install import git, installer, plugin
-from mandatemarshal.hosts.install.installer import Change, Report
+from mandatemarshal.setup import git_hook, init, installer, plugin
+from mandatemarshal.setup.installer import Change, Report
 from mandatemarshal.worktree.project import locate
 
 _DRY_RUN = argument("--dry-run", action="store_true", help="show what would change, and stop")
@@ -21,7 +20,7 @@ def install_claude(arguments: Namespace) -> Reply:
 
     Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
     """
-    return _reply(setup.install("claude", dry_run=arguments.dry_run))
+    return _reply(init.install("claude", dry_run=arguments.dry_run))
 
 
 @command("install codex", _DRY_RUN, example="install codex --dry-run", owner=True)
@@ -30,7 +29,7 @@ def install_codex(arguments: Namespace) -> Reply:
 
     Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
     """
-    return _reply(setup.install("codex", dry_run=arguments.dry_run))
+    return _reply(init.install("codex", dry_run=arguments.dry_run))
 
 
 @command(
@@ -46,9 +45,9 @@ def install_git(arguments: Namespace) -> Reply:
     Git tells it exactly what is about to be sent, so it also sees a push that a script makes.
     """
     project = locate(os.getcwd())
-    changes = git.install(project, owner_too=arguments.owner_too, dry_run=arguments.dry_run)
-    missed = git.uncovered(project, once_installed=True)
-    todo = [*(f"Not covered: a push from {top}" for top in missed), git.TO_COVER] if missed else []
+    changes = git_hook.install(project, owner_too=arguments.owner_too, dry_run=arguments.dry_run)
+    missed = git_hook.uncovered(project, once_installed=True)
+    todo = [*(f"Not covered: a push from {top}" for top in missed), git_hook.TO_COVER] if missed else []
     return _git_reply(changes, arguments.dry_run, todo)
 
 
@@ -76,7 +75,7 @@ def uninstall_codex(arguments: Namespace) -> Reply:
 @command("uninstall git", _DRY_RUN, example="uninstall git", owner=True)
 def uninstall_git(arguments: Namespace) -> Reply:
     """Put this repository's pre-push hook back as it was."""
-    return _git_reply(git.uninstall(locate(os.getcwd()), dry_run=arguments.dry_run), arguments.dry_run, [])
+    return _git_reply(git_hook.uninstall(locate(os.getcwd()), dry_run=arguments.dry_run), arguments.dry_run, [])
 
 
 @command("uninstall plugin", _FOLDER, _DRY_RUN, example="uninstall plugin ~/mandatemarshal-plugin", owner=True)

@@ -6,10 +6,10 @@ import os
 import signal
 import sys
 
-from mandatemarshal import errors, identity, text
+from mandatemarshal.base import errors, identity, text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, parser
 from mandatemarshal.cli.command import REFUSED, Command
-from mandatemarshal.errors import Refusal
 
 
 def main() -> None:

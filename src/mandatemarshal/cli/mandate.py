@@ -6,12 +6,12 @@ import math
 import os
 from argparse import ArgumentTypeError, Namespace
 
-from mandatemarshal import clock
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, rule_options
 from mandatemarshal.cli.command import HELD, Reply, argument, command
-from mandatemarshal.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, book, watch
+from mandatemarshal.rules import agents, storage, watch
 from mandatemarshal.rules.rule import Rule, as_json, stream
 from mandatemarshal.rules.team import refresh
 from mandatemarshal.worktree.project import locate
@@ -44,7 +44,7 @@ def set_mandate(given: Namespace) -> Reply:
 
     With no check it is advice: sessions are shown it, and nothing is blocked. Each check can be repeated.
     """
-    from mandatemarshal.rules import drafting, expiry, orders
+    from mandatemarshal.rules import drafting, expiry, issuing
 
     if given.ttl is not None and given.until is not None:
         raise Refusal("TIME_INVALID", "--ttl and --until both say when it ends", "Give one of them.")
@@ -61,15 +61,18 @@ def set_mandate(given: Namespace) -> Reply:
         **rule_options.checks(given),
     )
     with Ledger() as ledger:
-        return _issued(_for_the_team(ledger, draft, given) if given.team else orders.issue(ledger, draft))
+        return _issued(_for_the_team(ledger, draft, given) if given.team else issuing.issue(ledger, draft))
 
 
 def _for_the_team(ledger: Ledger, draft: Rule, given: Namespace) -> Rule:
     from mandatemarshal.rules import expiry
-    from mandatemarshal.rules.team import orders, remotes
+    from mandatemarshal.rules.team import issuing as team_issuing
+    from mandatemarshal.rules.team import remotes
 
     remote = None if given.project is None else remotes.chosen(given.project)
-    return orders.issue(ledger, draft._replace(remote=remote), None if given.ttl is None else expiry.length(given.ttl))
+    return team_issuing.issue(
+        ledger, draft._replace(remote=remote), None if given.ttl is None else expiry.length(given.ttl)
+    )
 
 
 @command(
@@ -83,16 +86,16 @@ def list_mandates(given: Namespace) -> Reply:
     """List the active mandates, in every project."""
     with Ledger() as ledger:
         caution = refresh.attempt(ledger, ended_too=given.all).caution
-        return _listed(book.mandates(ledger, _scope(given), ended_too=given.all), caution)
+        return _listed(storage.mandates(ledger, _scope(given), ended_too=given.all), caution)
 
 
 @command("mandate revoke", _ID, example="mandate revoke m1", owner=True, tool="revoke_operator_mandate")
 def revoke(given: Namespace) -> Reply:
     """End a mandate now. Sessions are told at their next hook."""
-    from mandatemarshal.rules import orders
+    from mandatemarshal.rules import issuing
 
     with Ledger() as ledger:
-        rule = orders.revoke(ledger, given.id)
+        rule = issuing.revoke(ledger, given.id)
     return Reply(as_json(rule), lambda: rule_options.entry(rule))
 
 
@@ -130,13 +133,13 @@ def waive(given: Namespace) -> Reply:
 )
 def request_waiver(given: Namespace) -> Reply:
     """Ask the Owner to let one action past a mandate or contract."""
-    from mandatemarshal.rules import petitions
+    from mandatemarshal.rules import requests
 
     project = locate(".")
     with Ledger() as ledger:
         agent = agents.agent_name(ledger, project, given.agent)
-        item = petitions.request_waiver(ledger, given.id, project, given.reason, agent)
-    return Reply({"status": "waiting", "subject": item.subject, "note": petitions.WAITING}, lambda: petitions.WAITING)
+        item = requests.request_waiver(ledger, given.id, project, given.reason, agent)
+    return Reply({"status": "waiting", "subject": item.subject, "note": requests.WAITING}, lambda: requests.WAITING)
 
 
 @command(
@@ -147,10 +150,10 @@ def request_waiver(given: Namespace) -> Reply:
 )
 def accept(given: Namespace) -> Reply:
     """Set a mandate that an agent proposed."""
-    from mandatemarshal.rules import petitions
+    from mandatemarshal.rules import requests
 
     with Ledger() as ledger:
-        return _issued(petitions.accept(ledger, given.id))
+        return _issued(requests.accept(ledger, given.id))
 
 
 @command(
@@ -161,10 +164,10 @@ def accept(given: Namespace) -> Reply:
 )
 def dismiss(given: Namespace) -> Reply:
     """Turn down an agent's proposal, or its request for a waiver."""
-    from mandatemarshal.rules import petitions
+    from mandatemarshal.rules import requests
 
     with Ledger() as ledger:
-        petitions.dismiss(ledger, given.subject)
+        requests.dismiss(ledger, given.subject)
     return Reply({"dismissed": given.subject}, lambda: "Dismissed. The rules are as they were.")
 
 
@@ -172,7 +175,7 @@ def dismiss(given: Namespace) -> Reply:
 def history(given: Namespace) -> Reply:
     """Show all that happened to a mandate or contract: its issue, requests, waivers and end."""
     with Ledger() as ledger:
-        rule = book.find(ledger, given.id)
+        rule = storage.find(ledger, given.id)
         entries = ledger.history(stream(rule.id))
     events = [{"at": entry.at, "type": entry.type, **entry.facts} for entry in entries]
     told = ("summary", "action", "worktree", "author", "by")
@@ -206,7 +209,7 @@ def wait(given: Namespace) -> Reply:
     with Ledger() as ledger:
         if (changed := watch.wait(ledger, given.timeout, scope)) is not None:
             return _listed(changed)
-        unchanged = [as_json(rule) for rule in book.mandates(ledger, scope)]
+        unchanged = [as_json(rule) for rule in storage.mandates(ledger, scope)]
     return Reply({"mandates": unchanged, "timedOut": True}, lambda: "No mandate changed in that time.", HELD)
 
 
@@ -222,6 +225,6 @@ def _listed(rules: list[Rule], caution: str | None = None) -> Reply:
 
 
 def _issued(rule: Rule) -> Reply:
-    from mandatemarshal.rules import orders
+    from mandatemarshal.rules import issuing
 
-    return Reply(orders.confirmation(rule), lambda: rule_options.confirmed(rule))
+    return Reply(issuing.confirmation(rule), lambda: rule_options.confirmed(rule))

@@ -5,10 +5,10 @@ from argparse import Namespace
 
 import msgspec
 
-from mandatemarshal import clock, identity
+from mandatemarshal.base import clock, identity
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp import tokens
 from mandatemarshal.rules import agents

@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterable, Sequence
 
-from mandatemarshal import identity, text
+from mandatemarshal.base import identity, text
 from mandatemarshal.cli.command import Reply
 
 

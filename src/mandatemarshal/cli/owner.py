@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from mandatemarshal import identity
+from mandatemarshal.base import identity
 from mandatemarshal.cli.command import Reply, command
 
 

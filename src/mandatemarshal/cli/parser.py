@@ -7,7 +7,8 @@ import textwrap
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple, NoReturn
 
-from mandatemarshal import __version__, text
+from mandatemarshal import __version__
+from mandatemarshal.base import text
 from mandatemarshal.cli.command import Argument, Command
 
 

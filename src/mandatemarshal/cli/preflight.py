@@ -3,10 +3,10 @@
 import os
 from argparse import Namespace
 
-from mandatemarshal import documents
 from mandatemarshal.actions.effects import ACTIONS
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
-from mandatemarshal.errors import Refusal
 from mandatemarshal.guard import preflight, wording
 from mandatemarshal.ledger.database import Ledger
 

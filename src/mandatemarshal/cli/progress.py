@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, get_args
 
-from mandatemarshal import clock, identity, text
+from mandatemarshal.base import clock, identity, text
+from mandatemarshal.base.records import EFFORTS, HostName
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import argument
-from mandatemarshal.roles import EFFORTS, HostName
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from mandatemarshal.engine.jobs import Options
+    from mandatemarshal.runs.loop.jobs import Options
     from mandatemarshal.runs.narrative import Line
 
 LAUNCH_ARGUMENTS = (
@@ -28,7 +28,7 @@ _MARKS = {"plain": ("·", "dim"), "good": ("✓", "green"), "bad": ("✗", "red"
 @contextmanager
 def watched(arguments: Namespace) -> Iterator["Options"]:
     """The options for a job, which show its progress if someone is there to see it."""
-    from mandatemarshal.engine.jobs import Options
+    from mandatemarshal.runs.loop.jobs import Options
 
     options = Options(getattr(arguments, "host", None), getattr(arguments, "effort", None))
     if not sys.stderr.isatty() or identity.marker():

@@ -1,8 +1,8 @@
 """A receipt as a reply, with its form for people."""
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.cli.command import DONE, HELD, Reply
-from mandatemarshal.runs import register
+from mandatemarshal.runs import storage
 from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.runs.run import Run
 
@@ -17,7 +17,7 @@ def reply(run: Run, *, held: bool = False) -> Reply:
 def words(made: Receipt) -> str:
     from mandatemarshal.runs import narrative
 
-    short = register.short_name(made.run_id)
+    short = storage.short_name(made.run_id)
     state = made.status if made.status != "active" else "held" if made.hold else _STATES.get(made.phase, "open")
     rows = [("Run", f"{short} in {made.project_path}: {state}"), ("Objective", made.objective or "")]
     if made.tree_id:

@@ -6,10 +6,10 @@ from argparse import Namespace
 from collections.abc import Collection, Sequence
 from typing import TypedDict
 
-from mandatemarshal import clock
 from mandatemarshal.actions.effects import ACTIONS
+from mandatemarshal.base import clock
 from mandatemarshal.cli.command import Argument, argument
-from mandatemarshal.rules import book
+from mandatemarshal.rules import storage
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, TEAM, Rule, effect
 
 
@@ -61,7 +61,7 @@ def confirmed(rule: Rule) -> str:
 
 def unmatched(globs: Sequence[str], folder: str, *, ignore_case: bool = False) -> str:
     """A line about patterns that match no file, as a mistyped one would."""
-    from mandatemarshal import patterns
+    from mandatemarshal.base import patterns
     from mandatemarshal.worktree import git
     from mandatemarshal.worktree.project import enclosing
 
@@ -84,8 +84,8 @@ def ending(stamped: str) -> str:
 
 
 def _lifetime(rule: Rule) -> str:
-    if book.state(rule) != "active":
-        return f"{book.state(rule)} {clock.local(rule.revoked_at or rule.expires_at or '')}"
+    if storage.state(rule) != "active":
+        return f"{storage.state(rule)} {clock.local(rule.revoked_at or rule.expires_at or '')}"
     if rule.expires_at and rule.source == TEAM:
         return f"until {clock.local(rule.expires_at)} by the team's clock"
     if rule.expires_at:

@@ -2,13 +2,13 @@
 
 from argparse import Namespace
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.cli import receipts
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.run_options import RUN, RUN_OR_LATEST
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import receipt, steps
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.runs.handle import RunHandle
 
 _FINDING = argument("finding", help="the finding's id, such as F1")
 _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, which later roles are told")
@@ -23,12 +23,12 @@ _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, whi
 )
 def restore(arguments: Namespace) -> Reply:
     """Bring back uncommitted edits that an implementer wiped, beside its work."""
-    from mandatemarshal.runs import earlier
+    from mandatemarshal.runs.verify import user_edits
 
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        paths, conflicts = earlier.restore(docket, discard=arguments.discard)
-    made = receipt.receipt(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        paths, conflicts = user_edits.restore(handle, discard=arguments.discard)
+    made = receipt.receipt(handle.run)
     outcome = {"discarded" if arguments.discard else "restored": paths} | (
         {"conflicts": conflicts} if conflicts else {}
     )
@@ -48,9 +48,9 @@ def escalate(arguments: Namespace) -> Reply:
     from mandatemarshal.runs import escalation
 
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.escalate(docket, escalation.read(arguments.file))
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.escalate(handle, escalation.read(arguments.file))
+    return receipts.reply(handle.run)
 
 
 @command(
@@ -67,9 +67,9 @@ def resolve(arguments: Namespace) -> Reply:
     `continue` excuses that conflict for this run only, and the work done so far stands.
     """
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.resolve(docket, arguments.decision, arguments.note)
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.resolve(handle, arguments.decision, arguments.note)
+    return receipts.reply(handle.run)
 
 
 @command(
@@ -83,9 +83,9 @@ def resolve(arguments: Namespace) -> Reply:
 def dispute(arguments: Namespace) -> Reply:
     """Ask the Owner to overrule a finding. It stands until then."""
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.dispute(docket, arguments.finding, arguments.evidence)
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.dispute(handle, arguments.finding, arguments.evidence)
+    return receipts.reply(handle.run)
 
 
 @command("run overrule", RUN, _FINDING, _NOTE, example='run overrule . F1 --note "That cannot happen"', owner=True)
@@ -105,6 +105,6 @@ def uphold(arguments: Namespace) -> Reply:
 
 def _rule_on(arguments: Namespace, *, overruled: bool) -> Reply:
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.rule_on(docket, arguments.finding, arguments.note, overruled=overruled)
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.rule_on(handle, arguments.finding, arguments.note, overruled=overruled)
+    return receipts.reply(handle.run)

@@ -8,8 +8,8 @@ from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, watched
 from mandatemarshal.cli.run_options import RUN, RUN_OR_LATEST
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import register, steps, table
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.runs import steps, storage, table
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.worktree.project import Project, locate
 
 _OPENING = (
@@ -36,7 +36,7 @@ def _project(arguments: Namespace) -> Project:
 def ensure(arguments: Namespace) -> Reply:
     """Get this worktree's active run, starting one if there is none."""
     with Ledger() as ledger:
-        run, created = register.ensure(ledger, _project(arguments), arguments.agent)
+        run, created = storage.ensure(ledger, _project(arguments), arguments.agent)
     shown = receipts.reply(run)
     return shown._replace(data={"created": created, "upgraded": False, "receipt": shown.data})
 
@@ -60,9 +60,9 @@ def attach(arguments: Namespace) -> Reply:
     from mandatemarshal.runs import packet
 
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.attach(docket, packet.read(arguments.file), register.caller())
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.attach(handle, packet.read(arguments.file), storage.caller())
+    return receipts.reply(handle.run)
 
 
 @command("run advance", *_STEP, example="run advance . parent-verified", tool="run_advance")
@@ -72,9 +72,9 @@ def advance(arguments: Namespace) -> Reply:
     The worktree is observed first for every step that depends on it. No check is run.
     """
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.advance(docket, arguments.transition, arguments.thread, arguments.verdict, arguments.candidate)
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.advance(handle, arguments.transition, arguments.thread, arguments.verdict, arguments.candidate)
+    return receipts.reply(handle.run)
 
 
 @command("run record", *_STEP, example="run record . implementer-started --thread t1", tool="run_advance")
@@ -91,13 +91,13 @@ def verify(arguments: Namespace) -> Reply:
 
     A check that has passed on these bytes is not run again. Exit 3 if anything fails.
     """
-    from mandatemarshal.runs import verification
+    from mandatemarshal.runs.verify import verification
 
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        docket.observe()
-        passed = verification.verify(docket)
-    return receipts.reply(docket.run, held=not passed)
+        handle = RunHandle.open(ledger, arguments.id)
+        handle.observe()
+        passed = verification.verify(handle)
+    return receipts.reply(handle.run, held=not passed)
 
 
 @command("run review", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run review .", tool="run_review")
@@ -106,22 +106,22 @@ def review(arguments: Namespace) -> Reply:
 
     Verification that is still due comes first. Exit 3 unless the verdict is PASS.
     """
-    from mandatemarshal.engine import jobs
+    from mandatemarshal.runs.loop import jobs
 
     with Ledger() as ledger, watched(arguments) as options:
-        docket = Docket.open(ledger, arguments.id)
-        run = jobs.review_once(docket, options)
+        handle = RunHandle.open(ledger, arguments.id)
+        run = jobs.review_once(handle, options)
     return receipts.reply(run, held=run.phase != "passed" or run.hold is not None)
 
 
 @command("run resume", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run resume .", tool="run_review")
 def resume(arguments: Namespace) -> Reply:
     """Go on with a run that was held or interrupted, repeating no finished step."""
-    from mandatemarshal.engine import jobs
+    from mandatemarshal.runs.loop import jobs
 
     with Ledger() as ledger, watched(arguments) as options:
-        docket = Docket.open(ledger, arguments.id)
-        run = jobs.resume(docket, options)
+        handle = RunHandle.open(ledger, arguments.id)
+        run = jobs.resume(handle, options)
     return receipts.reply(run, held=run.phase != "completed")
 
 
@@ -129,6 +129,6 @@ def resume(arguments: Namespace) -> Reply:
 def abort(arguments: Namespace) -> Reply:
     """End a run without completing it. The files stay as they are."""
     with Ledger() as ledger:
-        docket = Docket.open(ledger, arguments.id)
-        steps.advance(docket, "run-aborted")
-    return receipts.reply(docket.run)
+        handle = RunHandle.open(ledger, arguments.id)
+        steps.advance(handle, "run-aborted")
+    return receipts.reply(handle.run)

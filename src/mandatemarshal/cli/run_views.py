@@ -4,13 +4,13 @@ import os
 import sys
 from argparse import Namespace
 
-from mandatemarshal import clock, documents, text
+from mandatemarshal.base import clock, documents, text
 from mandatemarshal.cli import output, receipts
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.progress import marked
 from mandatemarshal.cli.run_options import RUN_OR_LATEST
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import receipt, register, table
+from mandatemarshal.runs import receipt, storage, table
 from mandatemarshal.runs.run import Run
 
 
@@ -20,7 +20,7 @@ from mandatemarshal.runs.run import Run
 def listing(arguments: Namespace) -> Reply:
     """List the runs of all projects, newest first."""
     with Ledger() as ledger:
-        runs = register.newest_first(ledger, arguments.limit)
+        runs = storage.newest_first(ledger, arguments.limit)
         if not output.for_person(arguments.json):
             return Reply(output.long_list("runs", map(receipt.receipt, runs), schemaVersion=1), str)
         rows = [_row(run) for run in runs]
@@ -29,14 +29,14 @@ def listing(arguments: Namespace) -> Reply:
 
 def _row(run: Run) -> tuple[str, ...]:
     when, where = clock.local(run.updated_at), os.path.basename(run.worktree)
-    return register.short_name(run.id), when, table.status(run.phase), where, (run.objective or "")[:60]
+    return storage.short_name(run.id), when, table.status(run.phase), where, (run.objective or "")[:60]
 
 
 @command("run show", RUN_OR_LATEST, example="run show .")
 def show(arguments: Namespace) -> Reply:
     """Print a run's receipt, without looking at the worktree."""
     with Ledger() as ledger:
-        return receipts.reply(register.load(ledger, arguments.id))
+        return receipts.reply(storage.load(ledger, arguments.id))
 
 
 @command("run history", RUN_OR_LATEST, example="run history .")
@@ -45,10 +45,8 @@ def history(arguments: Namespace) -> Reply:
     from mandatemarshal.runs import narrative
 
     with Ledger() as ledger:
-        run = register.load(ledger, arguments.id)
-        lines = [
-            f"{clock.local(at)}  {marked(narrative.tell(event))}" for at, event in register.history(ledger, run.id)
-        ]
+        run = storage.load(ledger, arguments.id)
+        lines = [f"{clock.local(at)}  {marked(narrative.tell(event))}" for at, event in storage.history(ledger, run.id)]
         return Reply(receipt.history(ledger, run), lambda: "\n".join(lines))
 
 
@@ -63,7 +61,7 @@ def diff(arguments: Namespace) -> Reply:
     from mandatemarshal.runs import change
 
     with Ledger() as ledger:
-        files = change.files(ledger, register.load(ledger, arguments.id))
+        files = change.files(ledger, storage.load(ledger, arguments.id))
     if arguments.patch or output.for_person(arguments.json):
         pieces = map(text.storable, change.as_patch(files))
         sys.stdout.writelines(map(text.printable, pieces) if sys.stdout.isatty() else pieces)
@@ -85,10 +83,10 @@ def report(arguments: Namespace) -> Reply:
     if arguments.html is None:
         told = history.handler(arguments)
         return told._replace(words=lambda: f"{told.words()}\n\n{show.handler(arguments).words()}")
-    from mandatemarshal.report.run import render
+    from mandatemarshal.runs.report import render
 
     with Ledger() as ledger:
-        page = render(ledger, register.load(ledger, arguments.id))
+        page = render(ledger, storage.load(ledger, arguments.id))
     with open(arguments.html, "w", encoding="utf-8") as file:
         file.write(page)
     return Reply({"htmlPath": arguments.html}, lambda: f"Wrote {arguments.html}.")

@@ -7,13 +7,13 @@ from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
 
-from mandatemarshal import clock, text
+from mandatemarshal.base import clock, text
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.engine.overview import ConventionStatus, MandateStatus, Overview, RunStatus, overview
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.team import follower
-from mandatemarshal.runs import narrative, register
+from mandatemarshal.runs import narrative, storage
+from mandatemarshal.service.overview import ConventionStatus, MandateStatus, Overview, RunStatus, overview
 
 _WAITS = {
     "owner": "waits for YOU",
@@ -88,7 +88,7 @@ def _run_lines(run: RunStatus) -> list[str]:
     waits = f"{_WAITS[run.waits_for]}, {clock.span(time.time() - clock.seconds(run.updated_at))}"
     spent = f"{narrative.spending(run.usage)}; {text.counted(run.fix_rounds, 'fix round')}" if run.usage.seconds else ""
     details = [run.objective, run.hold.message if run.hold and run.waits_for == "resume" else None, spent]
-    return [_cut(f"{register.short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
+    return [_cut(f"{storage.short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
 
 
 def _convention_lines(held: ConventionStatus) -> list[str]:

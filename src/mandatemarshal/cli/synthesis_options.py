@@ -4,12 +4,12 @@ import os
 from argparse import Namespace
 from typing import TYPE_CHECKING
 
-from mandatemarshal import clock, identity, text
+from mandatemarshal.base import clock, identity, text
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument
 
 if TYPE_CHECKING:
-    from mandatemarshal.synthesis.overview import Status
+    from mandatemarshal.conventions.overview import Status
 
 CONVENTION = argument("id", metavar="CONVENTION", help="its id, or . for this project's newest")
 NEWEST = argument("id", metavar="CONVENTION", nargs="?", help="its id (default: this project's newest)")

@@ -5,15 +5,15 @@ import sys
 from argparse import Namespace
 from typing import TYPE_CHECKING, get_args
 
-from mandatemarshal import text
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import EFFORTS, HostName
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.synthesis_options import CONVENTION, CREDENTIAL, credential, status_reply
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import EFFORTS, HostName
-from mandatemarshal.synthesis.table import Member, Verdict
+from mandatemarshal.conventions.table import Member, Verdict
 
 if TYPE_CHECKING:
-    from mandatemarshal.synthesis.opening import Motion
+    from mandatemarshal.conventions.opening import Motion
 
 _MOTION = (
     argument("objective", metavar="QUESTION", nargs="?", help="what is to be settled"),
@@ -33,7 +33,7 @@ _MOTION = (
 
 
 def _motion(given: Namespace) -> "Motion":
-    from mandatemarshal.synthesis.opening import Motion, amounts
+    from mandatemarshal.conventions.opening import Motion, amounts
 
     if given.objective and os.path.exists(given.objective):  # It is the first path, and the question was left out.
         given.objective, given.paths = None, [given.objective, *given.paths]
@@ -57,11 +57,10 @@ def convene(given: Namespace) -> Reply:
 
     Exit 3 if the convention closes as BLOCKED.
     """
-    from mandatemarshal import config
-    from mandatemarshal.engine import convene
+    from mandatemarshal.base import config
+    from mandatemarshal.conventions import convening, opening, overview, storage
     from mandatemarshal.hosts import choice
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import opening, overview, register
     from mandatemarshal.worktree.project import locate
 
     def say(words: str) -> None:
@@ -71,21 +70,21 @@ def convene(given: Namespace) -> Reply:
     if given.resume and motion != opening.Motion():
         raise Refusal("CONVENTION_FROZEN", "the question, criteria and bounds were fixed when the convention opened")
     with Ledger() as ledger:
-        earlier = register.load(ledger, given.resume) if given.resume else None
+        earlier = storage.load(ledger, given.resume) if given.resume else None
         seated = [member.host for member in earlier.members if member.host] if earlier else []
         hosts = [choice.choose(settings, name) for name in dict.fromkeys([*seated, *(given.host or [])]) or [None]]
-        panel = convene.benches(hosts, given.effort or settings.effort)
+        panel = convening.seat_hosts(hosts, given.effort or settings.effort)
         convention = earlier or opening.open_convention(ledger, locate("."), motion)
-        say(convene.forecast(convention.charter, panel))
+        say(convening.forecast(convention.charter, panel))
         say(f"If this is cut short: mandatemarshal synthesis convene --resume {convention.id}")
-        return status_reply(overview.describe(convene.drive(ledger, convention.id, panel, say)))
+        return status_reply(overview.describe(convening.drive(ledger, convention.id, panel, say)))
 
 
 @command("synthesis open", *_MOTION, example="synthesis open 'Postgres or SQLite?' docs/ src/", tool="synthesis")
 def open_convention(given: Namespace) -> Reply:
     """Freeze a question, its criteria, bounds and evidence. The Owner then admits the participants."""
+    from mandatemarshal.conventions import opening, overview
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import opening, overview
     from mandatemarshal.worktree.project import locate
 
     with Ledger() as ledger:
@@ -105,9 +104,9 @@ def admit(given: Namespace) -> Reply:
 
     Admitting someone again replaces their credential.
     """
+    from mandatemarshal.conventions import oversight
+    from mandatemarshal.conventions.convention import Admission
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import oversight
-    from mandatemarshal.synthesis.convention import Admission
 
     with Ledger() as ledger:
         convention, secret = oversight.admit(ledger, given.id, Admission(given.name, given.role))
@@ -128,8 +127,8 @@ def reseal(given: Namespace) -> Reply:
 
     For the Owner, or the external gate with its credential.
     """
+    from mandatemarshal.conventions import oversight, overview
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import oversight, overview
 
     with Ledger() as ledger:
         return status_reply(overview.describe(oversight.reseal(ledger, given.id, given.paths, credential(given))))
@@ -150,8 +149,8 @@ def decide(given: Namespace) -> Reply:
 
     For the Owner, or the external gate with its credential. No participant can.
     """
+    from mandatemarshal.conventions import oversight, overview
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import oversight, overview
 
     with Ledger() as ledger:
         decided = oversight.decide(ledger, given.id, given.verdict, credential(given), given.note, given.ticket)

@@ -4,11 +4,11 @@ import json
 import sys
 from argparse import Namespace
 
-from mandatemarshal import text
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal, from_os_error
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, REFUSED, USAGE, Reply, argument, command
 from mandatemarshal.cli.synthesis_options import NEWEST, status_reply
-from mandatemarshal.errors import Refusal, from_os_error
 
 
 @command(
@@ -23,8 +23,8 @@ def audit(given: Namespace) -> Reply:
 
     Exit 0 if it is valid, 1 with findings, 2 if it cannot be read.
     """
-    from mandatemarshal import clock
-    from mandatemarshal.synthesis import audit, reading
+    from mandatemarshal.base import clock
+    from mandatemarshal.conventions import audit, reading
 
     now = clock.stamp() if given.clock == "now" else given.clock
     try:
@@ -50,7 +50,7 @@ def audit(given: Namespace) -> Reply:
 @command("synthesis schema", example="synthesis schema")
 def schema(_: Namespace) -> Reply:
     """Print the JSON Schema of a synthesis record."""
-    from mandatemarshal.synthesis import record_format
+    from mandatemarshal.conventions import record_format
 
     return _as_json(record_format.json_schema())
 
@@ -58,7 +58,7 @@ def schema(_: Namespace) -> Reply:
 @command("synthesis seal", argument("folder", metavar="DIR", help="the packet"), example="synthesis seal docs")
 def seal(given: Namespace) -> Reply:
     """Print the digest of a folder's files, which `sha256sum` can confirm."""
-    from mandatemarshal.synthesis import sealing
+    from mandatemarshal.conventions import sealing
 
     sealed = sealing.seal(given.folder)
     return Reply(sealed, lambda: f"{sealed.packet_sha256}  files: {sealed.file_count}")
@@ -67,8 +67,8 @@ def seal(given: Namespace) -> Reply:
 @command("synthesis status", NEWEST, example="synthesis status")
 def status(given: Namespace) -> Reply:
     """See where a convention stands, and who is awaited."""
+    from mandatemarshal.conventions import participation
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import participation
 
     with Ledger() as ledger:
         return status_reply(participation.status(ledger, given.id), held_if_blocked=False)
@@ -77,12 +77,12 @@ def status(given: Namespace) -> Reply:
 @command("synthesis list", example="synthesis list")
 def list_conventions(_: Namespace) -> Reply:
     """List this project's conventions, newest first."""
+    from mandatemarshal.conventions import storage
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import register
     from mandatemarshal.worktree.project import locate
 
     with Ledger() as ledger:
-        rows = [(held.id, held.phase, held.charter.objective) for held in register.of_project(ledger, locate(".").root)]
+        rows = [(held.id, held.phase, held.charter.objective) for held in storage.of_project(ledger, locate(".").root)]
     listed = [dict(zip(("convention", "phase", "objective"), row, strict=True)) for row in rows]
     return Reply({"conventions": listed}, lambda: output.table(rows) or "No conventions.")
 
@@ -90,11 +90,11 @@ def list_conventions(_: Namespace) -> Reply:
 @command("synthesis export", NEWEST, example="synthesis export")
 def export(given: Namespace) -> Reply:
     """Print a convention as a synthesis record."""
+    from mandatemarshal.conventions import export, storage
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import export, register
 
     with Ledger() as ledger:
-        return _as_json(export.record(register.load(ledger, given.id)))
+        return _as_json(export.record(storage.load(ledger, given.id)))
 
 
 @command(
@@ -111,12 +111,12 @@ def report(given: Namespace) -> Reply:
     """
     from pathlib import Path
 
+    from mandatemarshal.conventions import report as reports
+    from mandatemarshal.conventions import storage
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.report import convention as reports
-    from mandatemarshal.synthesis import register
 
     with Ledger() as ledger:
-        convention = register.load(ledger, given.id)
+        convention = storage.load(ledger, given.id)
     written = {}
     for form, render in (("markdown", reports.markdown), ("html", reports.html)):
         if path := getattr(given, form):

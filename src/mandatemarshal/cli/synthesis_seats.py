@@ -11,8 +11,8 @@ def brief(given: Namespace) -> Reply:
     """Take your turn: see what you may see, and what you must answer."""
     import msgspec
 
+    from mandatemarshal.conventions import participation
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import participation
 
     with Ledger() as ledger:
         made = participation.brief(ledger, credential(given) or "")
@@ -30,12 +30,12 @@ def brief(given: Namespace) -> Reply:
 )
 def submit(given: Namespace) -> Reply:
     """Answer your brief. An artifact that breaks its rules uses up an attempt."""
-    from mandatemarshal import documents
+    from mandatemarshal.base import documents
+    from mandatemarshal.conventions import opening, participation, validate
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import opening, participation, scrutiny
 
     name = "the artifact" if given.file == "-" else given.file
-    artifact = documents.parse(documents.read(given.file), name, scrutiny.INVALID)
+    artifact = documents.parse(documents.read(given.file), name, validate.INVALID)
     with Ledger() as ledger:
         return status_reply(
             participation.submit(ledger, credential(given) or "", artifact, opening.amounts(given.spent))
@@ -51,8 +51,8 @@ def submit(given: Namespace) -> Reply:
 )
 def dissent(given: Namespace) -> Reply:
     """Put a disagreement on record. It goes with every submission."""
+    from mandatemarshal.conventions import participation
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import participation
 
     with Ledger() as ledger:
         raised = participation.dissent(ledger, credential(given) or "", given.statement)
@@ -68,8 +68,8 @@ def dissent(given: Namespace) -> Reply:
 )
 def withdraw(given: Namespace) -> Reply:
     """Withdraw your own dissent. Its words stay on record."""
+    from mandatemarshal.conventions import participation
     from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.synthesis import participation
 
     with Ledger() as ledger:
         withdrawn = participation.withdraw(ledger, credential(given) or "", given.dissent)

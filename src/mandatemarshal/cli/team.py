@@ -2,7 +2,7 @@
 
 from argparse import Namespace
 
-from mandatemarshal import clock, text
+from mandatemarshal.base import clock, text
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import expiry
@@ -91,10 +91,10 @@ def waive(given: Namespace) -> Reply:
 @command("team restore", example="team restore", owner=True)
 def restore(_: Namespace) -> Reply:
     """Give the server back the mandates and revocations that it has lost and this machine remembers."""
-    from mandatemarshal.rules.team import orders
+    from mandatemarshal.rules.team import issuing
 
     with Ledger() as ledger:
-        restored = orders.restore(ledger)
+        restored = issuing.restore(ledger)
     words = f"Restored {text.listed([rule.id for rule in restored])}." if restored else "The server lacks nothing."
     return Reply({"restored": [as_json(rule) for rule in restored]}, lambda: words)
 

@@ -3,14 +3,14 @@
 import os
 from argparse import Namespace
 
-from mandatemarshal import text
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, receipts, rule_options
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
 from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, watched
-from mandatemarshal.engine import forecast, jobs
-from mandatemarshal.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import narrative, packet, register
+from mandatemarshal.runs import narrative, packet, storage
+from mandatemarshal.runs.loop import forecast, jobs
 from mandatemarshal.worktree.project import locate
 
 _CHECK = argument("--check", action="append", default=[], metavar="CMD", help="a command that must exit 0; repeatable")
@@ -35,7 +35,7 @@ def work(arguments: Namespace) -> Reply:
     bytes. Whatever fails goes back to an implementer. With neither --own nor --packet, a planner chooses the paths.
     Nothing is committed. Exit 0: completed. Exit 3: held, and the receipt says why.
     """
-    register.refuse_recursion()
+    storage.refuse_recursion()
     if (arguments.packet and arguments.own) or (arguments.complex and not arguments.own):
         raise Refusal(
             "ARGUMENT_INVALID", "a packet names its own paths and lane", "Give --own [--complex], or --packet."

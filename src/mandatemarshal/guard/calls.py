@@ -4,12 +4,11 @@ import contextlib
 import os
 from collections.abc import Mapping
 
-from mandatemarshal import home
 from mandatemarshal.actions import tools
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.errors import Refusal
-from mandatemarshal.guard import places
-from mandatemarshal.rules import writes
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.rules import project_lookup, writes
 
 
 def effects_of(tool: str, arguments: Mapping[str, object], folder: str) -> Effects:
@@ -18,7 +17,7 @@ def effects_of(tool: str, arguments: Mapping[str, object], folder: str) -> Effec
         from mandatemarshal.worktree.git import git
 
         with contextlib.suppress(Refusal, ValueError):
-            project = places.around(where if where and os.path.isdir(where) else folder)
+            project = project_lookup.around(where if where and os.path.isdir(where) else folder)
             return os.fsdecode(git(project, "config", "--get", f"alias.{word}", ok=(0, 1))).strip() or None
         return None
 

@@ -6,9 +6,9 @@ Git runs only in a project that has the file, and only after the file or HEAD ha
 import contextlib
 import os
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import stamp
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.paths import stamp
 from mandatemarshal.rules import committed
 from mandatemarshal.rules.rule import POLICY_FILE, Rule
 from mandatemarshal.worktree.project import Project
@@ -45,17 +45,19 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
 
 
 def _read(ledger: Ledger, project: Project) -> list[Rule]:
-    from mandatemarshal.rules import anchor, policy
-    from mandatemarshal.runs import standing
-    from mandatemarshal.runs.gate.base import find_base
+    from mandatemarshal.gate import in_force
+    from mandatemarshal.gate.review_base import find_base
+    from mandatemarshal.rules import policy, start_commit
     from mandatemarshal.worktree import git
     from mandatemarshal.worktree.store import Store
 
     store, head = Store(project), git.resolve(project, "HEAD")
     base = find_base(ledger, store, head)
-    if head and base.commit is None and not anchor.is_dropped(ledger, project):  # A first run would start from here.
+    if (
+        head and base.commit is None and not start_commit.is_remembered(ledger, project)
+    ):  # A first run would start from here.
         return policy.load(store, git.resolve(project, f"{head}^{{tree}}") or base.tree).contracts
-    return standing.with_gained(ledger, store, base, policy.load(store, base.tree).contracts)
+    return in_force.with_gained(ledger, store, base, policy.load(store, base.tree).contracts)
 
 
 def _fingerprint(project: Project) -> str:

@@ -3,14 +3,14 @@
 import os
 from collections.abc import Collection, Container, Iterator, Sequence
 
-from mandatemarshal import errors, text
 from mandatemarshal.actions.effects import PUBLIC, Action, Effects
-from mandatemarshal.errors import Refusal
-from mandatemarshal.guard import contracts, places, protection
-from mandatemarshal.hints import TYPE_CHECKING, Literal, NamedTuple
+from mandatemarshal.base import errors, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import TYPE_CHECKING, Literal, NamedTuple
+from mandatemarshal.base.paths import holds
+from mandatemarshal.guard import contracts, protection
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.paths import holds
-from mandatemarshal.rules import activation, agents, book, checker
+from mandatemarshal.rules import activation, agents, checker, project_lookup, storage
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project, branch
 
@@ -105,23 +105,23 @@ def _by_the_rules(
     ledger: Ledger, effects: Effects, folder: str, given: str | None, host: str | None
 ) -> tuple[Decision, list[Project]]:
     """What the rules say, and the projects that something would be published from."""
-    active = book.active(ledger)
+    active = storage.active(ledger)
     ruled = {rule.project for rule in active}
-    here = places.around(folder, ruled)
+    here = project_lookup.around(folder, ruled)
     agent = agents.agent_name(ledger, here, given, host)
     reached = _reached(effects, folder, here, ruled)
     binding: dict[str, Rule] = {}
     broken: list[Violation] = []
     rest = effects._replace(actions=())
     for project, actions in reached.items():
-        kept = book.on_any_branch(active, project, agent, actions)
+        kept = storage.on_any_branch(active, project, agent, actions)
         by_branch = any(rule.branch for rule in kept)
         current = branch(project) if by_branch else None
         branches = [_branches(action, project) if by_branch else [] for action in actions]
         in_file = contracts.from_base(ledger, project, afresh=any(action.kind in PUBLIC for action in actions))
         for rule in [*kept, *in_file]:
-            covered = [action for action, names in zip(actions, branches, strict=True) if book.covers(rule, names)]
-            if not (covered or book.covers(rule, [current])):
+            covered = [action for action, names in zip(actions, branches, strict=True) if storage.covers(rule, names)]
+            if not (covered or storage.covers(rule, [current])):
                 continue
             # A denied command is one violation, however many projects the line reaches.
             first = rule.id not in binding
@@ -146,12 +146,12 @@ def _from_above(
     for inner in reached:
         outer: Project | None = inner
         while outer and outer.top != "/":
-            outer = places.project_of(os.path.dirname(outer.top), ruled, or_activated=False)
+            outer = project_lookup.project_of(os.path.dirname(outer.top), ruled, or_activated=False)
             if outer and outer.root not in seen:
                 seen.add(outer.root)
                 is_submodule = outer.common_dir and holds(outer.common_dir, inner.common_dir or "")
                 own = [rule for rule in active if rule.protect and (rule.project or rule.remote or is_submodule)]
-                rules = [*book.binding(own, outer, agent), *contracts.from_base(ledger, outer)]
+                rules = [*storage.binding(own, outer, agent), *contracts.from_base(ledger, outer)]
                 yield from ((outer, rule) for rule in rules if rule.protect)
 
 
@@ -203,13 +203,15 @@ def _reached(effects: Effects, folder: str, here: Project, ruled: set[str | None
 
             project = repository(action.folder, action.git_dir)
         else:
-            project = places.project_of(action.folder, ruled) if action.folder and action.folder != folder else None
+            project = (
+                project_lookup.project_of(action.folder, ruled) if action.folder and action.folder != folder else None
+            )
         reached.setdefault(project or here, []).append(action)
     entered = (os.path.join(folder, argv[-1]) for argv in effects.commands if argv[0] in ("cd", "pushd"))
     written = (*effects.trees, *(os.path.dirname(path) for path in (*effects.writes, *effects.globs)))
     links = (os.path.realpath(path) for path in effects.writes if os.path.islink(path))
     for path in dict.fromkeys((*entered, *written, *links)):
-        if "\0" not in path and (project := places.project_of(path, ruled, or_activated=False)):
+        if "\0" not in path and (project := project_lookup.project_of(path, ruled, or_activated=False)):
             reached.setdefault(project, [])
     return reached
 
@@ -241,4 +243,6 @@ def _by_the_gate(ledger: Ledger, effects: Effects, door: Door) -> str | None:
 def _blind(refusal: Refusal, effects: Effects, folder: str, threat: str | None) -> Decision:
     """What cannot be read may hide an enforced rule, so public actions stop and the rest get a warning (M4)."""
     warning = f"The Owner's rules cannot be checked, so nothing public may go out. {refusal}"
-    return Decision(places.around(folder), hold=threat or (warning if is_public(effects) else None), warning=warning)
+    return Decision(
+        project_lookup.around(folder), hold=threat or (warning if is_public(effects) else None), warning=warning
+    )

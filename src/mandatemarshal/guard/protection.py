@@ -7,10 +7,10 @@ the home folder read-only (T1). This layer tells the agent early and plainly.
 import os
 from collections.abc import Sequence
 
-from mandatemarshal import home, identity
 from mandatemarshal.actions.effects import UNKNOWN, Effects
+from mandatemarshal.base import home, identity
+from mandatemarshal.base.paths import holds
 from mandatemarshal.hosts import dialect
-from mandatemarshal.paths import holds
 from mandatemarshal.rules import writes
 from mandatemarshal.worktree.project import enclosing
 

@@ -5,17 +5,17 @@ What a call would send is worked out from the repository as it is now. Whatever 
 
 import os
 
-from mandatemarshal import text
 from mandatemarshal.actions.effects import UNKNOWN, Action, Effects, Push
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold
+from mandatemarshal.gate import exemptions, heads, pushes, refspecs, target
+from mandatemarshal.gate.exemptions import Use
+from mandatemarshal.gate.git_settings import Settings
+from mandatemarshal.gate.pushes import Outcome
+from mandatemarshal.gate.refspecs import HEADS, Names, Update
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Hold
 from mandatemarshal.rules import activation
-from mandatemarshal.runs.gate import exemptions, heads, pushes, refspecs, target
-from mandatemarshal.runs.gate.exemptions import Use
-from mandatemarshal.runs.gate.pushes import Outcome
-from mandatemarshal.runs.gate.refspecs import HEADS, Names, Update
-from mandatemarshal.runs.gate.settings import Settings
 from mandatemarshal.worktree.project import Project, branch, enclosing
 
 Pushed = dict[str, str]

@@ -6,7 +6,7 @@ Each is a short name, in which a `*` stands for whatever cannot be known.
 import os
 
 from mandatemarshal.actions.effects import UNKNOWN, Action, Push
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree.project import Project, branch, enclosing
 
 
@@ -67,7 +67,7 @@ def _git(project: Project, *arguments: str) -> str:
 
 
 def _usual_bases(project: Project) -> list[str]:
-    from mandatemarshal.runs.gate import exemptions, target
+    from mandatemarshal.gate import exemptions, target
 
     default = project.git_dir and target.default_branch(project, target.usual_remote(project, branch(project)))
     return [default] if default else list(exemptions.USUAL_TARGETS)
@@ -78,8 +78,8 @@ def _chosen_by_git(push: Push, project: Project, local_branch: str) -> list[str]
     spelled_out = push.refspecs and all(":" in refspec for refspec in push.refspecs) and not push.flags
     if spelled_out or not project.git_dir or UNKNOWN in "".join(push.refspecs):
         return []
-    from mandatemarshal.runs.gate import refspecs
-    from mandatemarshal.runs.gate.settings import Settings
+    from mandatemarshal.gate import refspecs
+    from mandatemarshal.gate.git_settings import Settings
     from mandatemarshal.worktree.git import resolve
 
     settings, ref = Settings(project, push.settings), refspecs.HEADS + local_branch

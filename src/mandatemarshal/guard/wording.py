@@ -1,6 +1,6 @@
 """A decision as its readers get it: words for an agent or a person, and JSON. Hooks import this."""
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.guard.decision import Decision, Violation
 from mandatemarshal.rules.rule import as_json, describe
 

@@ -2,24 +2,24 @@
 
 import contextlib
 
-from mandatemarshal import identity, text
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.errors import Refusal
-from mandatemarshal.guard import calls, contracts, places, sightings, wording
+from mandatemarshal.base import identity, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.guard import calls, contracts, heartbeat, wording
 from mandatemarshal.guard.decision import Decision, decide, is_public
-from mandatemarshal.hooks import parts
+from mandatemarshal.hooks import role_limits
 from mandatemarshal.hooks.briefing import Briefing
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Answer, Payload
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation
+from mandatemarshal.rules import activation, project_lookup
 from mandatemarshal.runs import writers
 
 _BUSY_SECONDS = 10
 
 
 def answer(payload: Payload, agent: str | None) -> Answer:
-    sightings.note(payload.host, payload.event)
+    heartbeat.note(payload.host, payload.event)
     with Ledger(_BUSY_SECONDS) as ledger:
         if payload.event == "PreToolUse":
             return _before_tool(ledger, payload, agent)
@@ -33,7 +33,7 @@ def answer(payload: Payload, agent: str | None) -> Answer:
             waking.dismiss(payload)
         elif identity.launched_role() is not None:  # R12
             pass
-        elif payload.event == "SubagentStop" and parts.of_caller(ledger, payload):
+        elif payload.event == "SubagentStop" and role_limits.of_caller(ledger, payload):
             from mandatemarshal.hooks import subagents
 
             subagents.ended(ledger, payload)
@@ -55,7 +55,7 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
 
         with contextlib.suppress(Refusal):  # The decision reports what cannot be read.
             caution = refresh.attempt(ledger).caution
-            if activation.is_enabled(project := places.around(payload.folder)):
+            if activation.is_enabled(project := project_lookup.around(payload.folder)):
                 contracts.refresh(ledger, project)
     decision = decide(ledger, Effects(), payload.folder, agent=agent, host=payload.host)
     preface = decision.warning or ""
@@ -63,7 +63,9 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
         if payload.event == "SessionStart" and not preface:
             preface = "\n".join(filter(None, (_introduction(ledger, decision), caution)))
         elif (
-            payload.event == "SubagentStart" and parts.of_profile(payload.profile) and identity.launched_role() is None
+            payload.event == "SubagentStart"
+            and role_limits.of_profile(payload.profile)
+            and identity.launched_role() is None
         ):
             from mandatemarshal.hooks import subagents
 
@@ -113,7 +115,7 @@ def _before_tool(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
 def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects) -> Answer:
     """A role's own limits come first, so that no waiver is spent on a call that they stop."""
     briefing = Briefing(ledger, payload)
-    if overstep := parts.overstep(ledger, payload, effects, agent):
+    if overstep := role_limits.overstep(ledger, payload, effects, agent):
         return dialect.deny(f"MandateMarshal stopped this. {text.printable(overstep)[:3000]}")
     decision = decide(
         ledger,
@@ -129,7 +131,7 @@ def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects
         return dialect.deny(briefing.tell(decision, wording.reason(decision)))
     preface = decision.warning or ""
     try:
-        preface = preface or parts.went_ahead(ledger, payload, effects, decision)
+        preface = preface or role_limits.went_ahead(ledger, payload, effects, decision)
     except Refusal as refusal:
         preface = f"MandateMarshal could not record this in a run. {refusal}"
     if decision.caution:

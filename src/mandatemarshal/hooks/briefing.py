@@ -3,8 +3,8 @@
 import contextlib
 import json
 
-from mandatemarshal import text
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard.decision import Decision
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Payload

@@ -3,17 +3,17 @@
 import os
 import sys
 
-from mandatemarshal import identity, text
 from mandatemarshal.actions.effects import Action, Effects, Push
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold
+from mandatemarshal.gate import exemptions, history, pushes
+from mandatemarshal.gate.exemptions import Use
+from mandatemarshal.gate.git_settings import Settings
+from mandatemarshal.gate.refspecs import HEADS, Update
 from mandatemarshal.guard import decision, publishing, wording
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Hold
 from mandatemarshal.rules import activation
-from mandatemarshal.runs.gate import exemptions, history, pushes
-from mandatemarshal.runs.gate.exemptions import Use
-from mandatemarshal.runs.gate.refspecs import HEADS, Update
-from mandatemarshal.runs.gate.settings import Settings
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project
 

@@ -5,21 +5,21 @@ unknown, and is no mismatch (T2).
 import os
 from typing import cast
 
-from mandatemarshal import config
-from mandatemarshal.hooks import parts
+from mandatemarshal.base import config
+from mandatemarshal.base.records import HostName, Role, Route
+from mandatemarshal.hooks import role_limits
 from mandatemarshal.hosts import models
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.hosts.session import json_object
-from mandatemarshal.roles import HostName, Role, Route
-from mandatemarshal.runs.run import Played
+from mandatemarshal.runs.run import LaunchRecord
 
 
-def played(payload: Payload, role: Role) -> Played:
+def launch_record(payload: Payload, role: Role) -> LaunchRecord:
     """The caller of this hook, as a role in a run."""
     wanted, seen = _wanted(payload, role), _seen(payload)
     thread = payload.subagent or payload.session
     observed = None if seen == Route() else seen
-    return Played(
+    return LaunchRecord(
         role, payload.host, "witnessed", wanted, observed, thread, failure=models.mismatch(role, wanted, seen)
     )
 
@@ -28,7 +28,7 @@ def spawn_mismatch(payload: Payload, role: Role) -> str | None:
     """How the profile, or the arguments of the call that starts it, would put a role on another route."""
     settings, host = config.load(), cast(HostName, payload.host)
     profiles = models.agents(host, settings.of(host), settings.effort)
-    own = next((each.route for each in profiles if each.name == parts.profile_name(payload.spawns)), Route())
+    own = next((each.route for each in profiles if each.name == role_limits.profile_name(payload.spawns)), Route())
     model, effort = payload.spawn_route
     wanted = _wanted(payload, role)
     # An alias is resolved by the host, so only the subagent's own hooks can show what it meant.

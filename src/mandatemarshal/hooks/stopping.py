@@ -2,34 +2,34 @@
 for ever, so the reminders are counted.
 """
 
-from mandatemarshal import inbox, text
-from mandatemarshal.engine import lock
-from mandatemarshal.guard import places
+from mandatemarshal import inbox
+from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation
-from mandatemarshal.runs import receipt, register, writers
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.rules import activation, project_lookup
+from mandatemarshal.runs import receipt, storage, writers
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Run
+from mandatemarshal.worktree import lock
 
 
 def reminder(ledger: Ledger, session: str, run_ids: list[str]) -> str | None:
-    for run in (register.load(ledger, run_id) for run_id in run_ids):
-        if not activation.is_enabled(places.around(run.worktree)) or _waits_for_others(ledger, run):
+    for run in (storage.load(ledger, run_id) for run_id in run_ids):
+        if not activation.is_enabled(project_lookup.around(run.worktree)) or _waits_for_others(ledger, run):
             continue
-        docket = Docket(ledger, run)
-        docket.observe()
-        if docket.run.phase in ("reviewing", "passed", "escalated") or not docket.changed:
+        handle = RunHandle(ledger, run)
+        handle.observe()
+        if handle.run.phase in ("reviewing", "passed", "escalated") or not handle.changed:
             continue
-        earlier = register.last_ended(ledger, run.worktree)
+        earlier = storage.last_ended(ledger, run.worktree)
         if (
             earlier
             and earlier.phase == "completed"
             and earlier.candidate
-            and earlier.candidate.id == docket.candidate.id
+            and earlier.candidate.id == handle.candidate.id
         ):
             continue
-        if count := writers.remind(ledger, session, run.worktree, docket.candidate.id):
-            return _words(docket, count)
+        if count := writers.remind(ledger, session, run.worktree, handle.candidate.id):
+            return _words(handle, count)
     return None
 
 
@@ -39,11 +39,11 @@ def _waits_for_others(ledger: Ledger, run: Run) -> bool:
     return ours or lock.is_held(run.worktree)
 
 
-def _words(docket: Docket, count: int) -> str:
-    hold = receipt.hold(docket.run)
+def _words(handle: RunHandle, count: int) -> str:
+    hold = receipt.hold(handle.run)
     return text.printable(
-        f"MandateMarshal: no fresh reviewer has passed the change in run {docket.run.id} "
-        f"({text.listed(docket.changed, 5)[:600]}), so it is not done. "
+        f"MandateMarshal: no fresh reviewer has passed the change in run {handle.run.id} "
+        f"({text.listed(handle.changed, 5)[:600]}), so it is not done. "
         + (f"{hold.message[:1500]} " if hold else "")
         + "When it is ready, run `mandatemarshal review`, or inside a sandbox call the MCP tool `run_review`. "
         f"If you have to stop before that, say that it is unreviewed. (Reminder {count} of {writers.MOST_REMINDERS}.)"

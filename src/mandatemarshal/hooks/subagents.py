@@ -2,48 +2,47 @@
 
 import os
 
-from mandatemarshal import text
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.errors import Refusal
-from mandatemarshal.guard import places
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard.decision import Decision
-from mandatemarshal.hooks import parts, routes
+from mandatemarshal.hooks import role_limits, routes
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, agents, writes
-from mandatemarshal.runs import events, register, witness, writers
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.rules import activation, agents, project_lookup, writes
+from mandatemarshal.runs import events, storage, subagent_events, writers
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.worktree.project import Project
 
 
 def first_write(ledger: Ledger, payload: Payload, effects: Effects, project: Project, agent: str | None) -> str:
     if not (effects.unknown_writes or _tracked(project, effects)):
         return ""
-    run, created = register.ensure(ledger, project, agent)
+    run, created = storage.ensure(ledger, project, agent)
     writers.note(ledger, payload.session, run.id)
     words = [f"MandateMarshal opened run {run.id} for this change."] if created else []
     if not payload.subagent and (payload.model or payload.effort):
-        played = routes.played(payload, "parent")
-        Docket(ledger, run).record(events.RolePlayed(played))
-        words += [f"{played.failure} Tell the Owner."] if played.failure else []
+        launch = routes.launch_record(payload, "parent")
+        RunHandle(ledger, run).record(events.RoleLaunched(launch))
+        words += [f"{launch.failure} Tell the Owner."] if launch.failure else []
     return " ".join(words)
 
 
-def spawn_refusal(ledger: Ledger, payload: Payload, part: parts.Part, agent: str | None) -> str | None:
+def spawn_refusal(ledger: Ledger, payload: Payload, part: role_limits.Part, agent: str | None) -> str | None:
     """Why a Parent may not start this role now. Saying so first saves a launch whose work would not count."""
-    project = places.around(payload.folder)
+    project = project_lookup.around(payload.folder)
     try:
         if not activation.is_enabled(project):
             return None
-        if mismatch := routes.played(payload, "parent").failure or routes.spawn_mismatch(payload, part):
+        if mismatch := routes.launch_record(payload, "parent").failure or routes.spawn_mismatch(payload, part):
             return f"ROUTE_MISMATCH: {mismatch}"
         if part == "fresh-reviewer" and payload.forks_context:  # R4
             return 'A reviewer must not see your conversation. Start it with fork_turns set to "none".'
-        docket = _docket(ledger, project, agents.agent_name(ledger, project, agent, payload.host))
+        handle = _handle(ledger, project, agents.agent_name(ledger, project, agent, payload.host))
         if part == "fresh-reviewer":
-            witness.admit_reviewer(docket)
+            subagent_events.admit_reviewer(handle)
         else:
-            witness.admit_implementer(docket.run, part)
+            subagent_events.admit_implementer(handle.run, part)
     except Refusal as refusal:
         return str(refusal)
     return None
@@ -53,54 +52,56 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
     """Record the start, and return what the role needs to know that its Parent might not pass on."""
     if not activation.is_enabled(decision.project):
         return ""
-    docket = _docket(ledger, decision.project, decision.agent)
-    if parts.of_profile(payload.profile) == "fresh-reviewer":
-        witness.reviewer_started(docket, payload.subagent)
-        since = f"commit {docket.base.commit}" if docket.base.commit else "the start"
-        changed = text.listed(docket.changed, 15)[:900] or "no file"
-        return f"You review run {docket.run.id}: all that has changed since {since}, committed or not ({changed})."
-    witness.implementer_started(docket, payload.subagent)
-    writers.note(ledger, payload.session, docket.run.id)
-    packet = docket.run.packet
+    handle = _handle(ledger, decision.project, decision.agent)
+    if role_limits.of_profile(payload.profile) == "fresh-reviewer":
+        subagent_events.reviewer_started(handle, payload.subagent)
+        since = f"commit {handle.base.commit}" if handle.base.commit else "the start"
+        changed = text.listed(handle.changed, 15)[:900] or "no file"
+        return f"You review run {handle.run.id}: all that has changed since {since}, committed or not ({changed})."
+    subagent_events.implementer_started(handle, payload.subagent)
+    writers.note(ledger, payload.session, handle.run.id)
+    packet = handle.run.packet
     owned = f" You may write only {text.listed(packet.ownership.allowed_paths, 15)[:900]}." if packet else ""
-    return f"You implement run {docket.run.id}.{owned}"
+    return f"You implement run {handle.run.id}.{owned}"
 
 
 def ended(ledger: Ledger, payload: Payload) -> None:
     """For a subagent with one of our profiles, or one that the Parent has named as its reviewer."""
-    part, docket = parts.of_profile(payload.profile), _live(ledger, payload)
-    if docket is None:
+    part, handle = role_limits.of_profile(payload.profile), _live(ledger, payload)
+    if handle is None:
         return
     if part and part != "fresh-reviewer":
-        witness.implementer_ended(docket, payload.subagent, routes.played(payload, part))
+        subagent_events.implementer_ended(handle, payload.subagent, routes.launch_record(payload, part))
     else:
-        witness.reviewer_ended(docket, payload.subagent, payload.last_message, routes.played(payload, "fresh-reviewer"))
+        subagent_events.reviewer_ended(
+            handle, payload.subagent, payload.last_message, routes.launch_record(payload, "fresh-reviewer")
+        )
 
 
 def implementer_refusal(ledger: Ledger, payload: Payload, effects: Effects) -> str | None:
-    project = places.around(payload.folder)
+    project = project_lookup.around(payload.folder)
     try:
-        run = register.live(ledger, project.top)
+        run = storage.live(ledger, project.top)
     except Refusal:  # The decision reports a ledger that cannot be read.
         return None
     paths = _tracked(project, effects) if run and run.packet else []
-    fault = witness.overstep(run, payload.line, effects, paths)
+    fault = subagent_events.overstep(run, payload.line, effects, paths)
     return fault and f"{fault}. If the task needs it, stop and say so in your report."
 
 
 def command_ran(ledger: Ledger, payload: Payload) -> None:
-    if docket := _live(ledger, payload):
-        witness.command_ran(docket, payload.line)
+    if handle := _live(ledger, payload):
+        subagent_events.command_ran(handle, payload.line)
 
 
-def _docket(ledger: Ledger, project: Project, agent: str | None) -> Docket:
-    return Docket(ledger, register.ensure(ledger, project, agent)[0])
+def _handle(ledger: Ledger, project: Project, agent: str | None) -> RunHandle:
+    return RunHandle(ledger, storage.ensure(ledger, project, agent)[0])
 
 
-def _live(ledger: Ledger, payload: Payload) -> Docket | None:
-    project = places.around(payload.folder)
-    run = register.live(ledger, project.top) if activation.is_enabled(project) else None
-    return Docket(ledger, run) if run else None
+def _live(ledger: Ledger, payload: Payload) -> RunHandle | None:
+    project = project_lookup.around(payload.folder)
+    run = storage.live(ledger, project.top) if activation.is_enabled(project) else None
+    return RunHandle(ledger, run) if run else None
 
 
 def _tracked(project: Project, effects: Effects) -> list[str]:

@@ -8,13 +8,12 @@ import contextlib
 import fcntl
 import os
 
-from mandatemarshal import home, identity
-from mandatemarshal.guard import places
+from mandatemarshal.base import home, identity
 from mandatemarshal.hooks.briefing import Briefing
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, book, delivery, watch
+from mandatemarshal.rules import agents, delivery, project_lookup, storage, watch
 from mandatemarshal.rules.rule import Rule
 
 
@@ -29,7 +28,7 @@ def wait(payload: Payload, agent: str | None) -> str:
         except BlockingIOError:
             return ""
         file.seek(0)
-        mandates: list[Rule] | None = book.mandates(ledger)
+        mandates: list[Rule] | None = storage.mandates(ledger)
         if payload.event == "SessionStart":  # The hook beside this one is showing these.
             print(*(rule.id for rule in mandates or ()), file=file, flush=True)
             file.seek(0)
@@ -54,7 +53,7 @@ def dismiss(payload: Payload) -> None:
 
 
 def _unseen(ledger: Ledger, payload: Payload, given: str | None, mandates: list[Rule]) -> list[Rule]:
-    project = places.around(payload.folder, {rule.project for rule in mandates})
+    project = project_lookup.around(payload.folder, {rule.project for rule in mandates})
     shown = Briefing(ledger, payload).shown
-    binding = book.binding(mandates, project, agents.agent_name(ledger, project, given, payload.host))
+    binding = storage.binding(mandates, project, agents.agent_name(ledger, project, given, payload.host))
     return [rule for rule in binding if rule.id not in shown]

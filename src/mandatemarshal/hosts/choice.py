@@ -5,15 +5,15 @@ import shutil
 
 import msgspec
 
-from mandatemarshal import config
-from mandatemarshal.config import Config
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hosts.claude import Claude
-from mandatemarshal.hosts.codex import Codex
+from mandatemarshal.base import config
+from mandatemarshal.base.config import Config
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import HostName
+from mandatemarshal.hosts.claude.launch import Claude
+from mandatemarshal.hosts.codex.launch import Codex
 from mandatemarshal.hosts.command import Command
 from mandatemarshal.hosts.launch import Host
 from mandatemarshal.hosts.session import cannot_start
-from mandatemarshal.roles import HostName
 
 _HOSTS: dict[HostName, type[Codex | Claude | Command]] = {"codex": Codex, "claude": Claude, "command": Command}
 _PREFERENCE: tuple[HostName, ...] = ("codex", "claude")

@@ -4,11 +4,11 @@ import json
 
 import msgspec
 
-from mandatemarshal.config import HostSettings
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.records import Effort, HostName, Role, Route
 from mandatemarshal.hosts import models
 from mandatemarshal.hosts.launch import Launch, Outcome
 from mandatemarshal.hosts.session import Session
-from mandatemarshal.roles import Effort, HostName, Role, Route
 
 
 class Command:

@@ -6,7 +6,7 @@ There is no answer that allows a call, since the host would then not ask its use
 import json
 import os
 
-from mandatemarshal.hints import Any, NamedTuple
+from mandatemarshal.base.fast_typing import Any, NamedTuple
 
 HOSTS = ("claude", "codex")
 

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import msgspec
 
-from mandatemarshal.roles import Effort, Hold, HostName, Role, Route, Usage
+from mandatemarshal.base.records import Effort, Hold, HostName, Role, Route, Usage
 
 
 class Launch(msgspec.Struct, kw_only=True):

@@ -6,9 +6,9 @@ from typing import Protocol
 
 import msgspec
 
-from mandatemarshal.config import HostSettings
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import EFFORTS, Document, Effort, HostName, Role, Route
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import EFFORTS, Document, Effort, HostName, Role, Route
 
 
 class Profile(Document):

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from mandatemarshal import children, documents, identity, text
-from mandatemarshal.config import HostSettings
-from mandatemarshal.errors import Refusal, from_os_error
+from mandatemarshal.base import documents, identity, processes, text
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.base.records import Hold, HostName, Route
 from mandatemarshal.hosts.launch import Launch, Outcome
-from mandatemarshal.roles import Hold, HostName, Route
 
 _CALLERS_OWN = (
     *identity.MARKERS,
@@ -65,7 +65,7 @@ class Session:
         *,
         env: Mapping[str, str] | None = None,
         on_event: Callable[[dict[str, Any]], None] | None = None,
-    ) -> children.Finished:
+    ) -> processes.Finished:
         """Run the host to its end. `on_event` is given each JSON object that it prints on a line."""
         launch, cwd = self.launch, self.launch.folder
         ours = {identity.ROLE: launch.role, "MANDATEMARSHAL_RUN": launch.subject, "PYTHONDONTWRITEBYTECODE": "1"}
@@ -76,7 +76,7 @@ class Session:
                 on_event(event)
 
         try:
-            finished = children.run(
+            finished = processes.run(
                 argv,
                 cwd=cwd,
                 env=environment() | ours | {"PWD": cwd} | dict(env or {}),
@@ -136,7 +136,7 @@ class Session:
             "Try again. If it fails again, the Owner can run that program by hand to check its login and settings.",
         )
 
-    def exited(self, finished: children.Finished) -> Refusal:
+    def exited(self, finished: processes.Finished) -> Refusal:
         return self.failed(f"exit {finished.exit_code} {finished.stderr.decode(errors='replace')}")
 
     def no_answer(self, said: str) -> Refusal:
@@ -149,8 +149,8 @@ class Session:
 
     def accept(self, said: bytes) -> None:
         """Take this as the answer. Nothing is fished out of prose, which may only be quoting a verdict (R7)."""
-        if len(said) > children.OUTPUT_LIMIT:
-            raise self.failed(f"its answer is over the limit of {children.OUTPUT_LIMIT:,} bytes")
+        if len(said) > processes.OUTPUT_LIMIT:
+            raise self.failed(f"its answer is over the limit of {processes.OUTPUT_LIMIT:,} bytes")
         self.outcome.answer = json_object(said)
         if self.outcome.answer is None:
             raise self.no_answer(said.decode(errors="replace"))

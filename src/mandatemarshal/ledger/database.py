@@ -9,9 +9,9 @@ import os
 import sqlite3
 from collections.abc import Callable
 
-from mandatemarshal import clock, errors, home
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hints import Any, NamedTuple, Self
+from mandatemarshal.base import clock, errors, home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import Any, NamedTuple, Self
 
 FILE_NAME = "ledger.sqlite3"
 VERSION = 1

@@ -8,7 +8,7 @@ import os
 import stat
 import time
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 
 RETENTION_DAYS = 30
 

@@ -8,11 +8,11 @@ import os
 import threading
 from typing import NamedTuple
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import holds
+from mandatemarshal.base.records import Route
 from mandatemarshal.ledger.database import FILE_NAME, Ledger
-from mandatemarshal.paths import holds
-from mandatemarshal.roles import Route
 from mandatemarshal.rules import agents
 from mandatemarshal.worktree.project import Project, locate
 

@@ -3,14 +3,14 @@
 import os
 from typing import Any, Literal, TypeVar
 
-from mandatemarshal import identity
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document
+from mandatemarshal.conventions import opening, oversight, overview, participation, storage
+from mandatemarshal.conventions.table import Verdict
 from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import tool
-from mandatemarshal.roles import Document
-from mandatemarshal.runs import register as runs
-from mandatemarshal.synthesis import opening, oversight, overview, participation, register
-from mandatemarshal.synthesis.table import Verdict
+from mandatemarshal.runs import storage as runs
 
 T = TypeVar("T")
 
@@ -37,7 +37,7 @@ def synthesis(caller: Caller, given: Move) -> object:
     paths = [os.path.join(caller.folder, path) for path in given.paths]
 
     def subject() -> str:
-        return given.id or register.holder(ledger, credential)[0]
+        return given.id or storage.holder(ledger, credential)[0]
 
     match given.action:
         case "open":
@@ -45,7 +45,7 @@ def synthesis(caller: Caller, given: Move) -> object:
             motion = opening.Motion(given.text, paths, criteria=given.criteria, run_id=given.id)
             return overview.describe(opening.open_convention(ledger, project, motion))
         case "status":
-            return overview.describe(register.load(ledger, subject() if credential else given.id))
+            return overview.describe(storage.load(ledger, subject() if credential else given.id))
         case "brief":
             return participation.brief(ledger, credential)
         case "submit":
@@ -56,7 +56,7 @@ def synthesis(caller: Caller, given: Move) -> object:
         case "withdraw":
             return participation.withdraw(ledger, credential, _required(given.id, "id"))
         case "reseal":
-            convention = register.load(ledger, subject())
+            convention = storage.load(ledger, subject())
             caller.workplace(convention.worktree)
             return overview.describe(oversight.reseal(ledger, convention.id, paths, credential))
         case "decide":

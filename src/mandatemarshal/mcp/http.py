@@ -14,8 +14,8 @@ from starlette.datastructures import Headers
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from mandatemarshal import documents
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import mandates, tokens
 from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.server import Context, Door

@@ -11,9 +11,9 @@ from contextlib import suppress
 import msgspec
 from msgspec.structs import replace
 
-from mandatemarshal import children, errors, identity, text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.mcp.worker import Errand, News
+from mandatemarshal.base import errors, identity, processes, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.mcp.worker import JobRequest, JobUpdate
 from mandatemarshal.runs import table
 
 _PATIENCE = 5
@@ -27,12 +27,12 @@ _starting = threading.Lock()
 
 
 class Job(threading.Thread):
-    """Attends one worker. If the server is killed, the watchdog of `children.run` ends the worker."""
+    """Attends one worker. If the server is killed, the watchdog of `processes.run` ends the worker."""
 
-    def __init__(self, errand: Errand) -> None:
+    def __init__(self, request: JobRequest) -> None:
         super().__init__(daemon=True)
-        self.errand = errand
-        self.poll = "gate" if errand.tool == "gate" else "run_status"
+        self.request = request
+        self.poll = "gate" if request.tool == "gate" else "run_status"
         self.activity = "Looking at the worktree"
         self.ended = False
         """Whether `wait` has found it so."""
@@ -44,11 +44,11 @@ class Job(threading.Thread):
 
     def run(self) -> None:
         try:
-            finished = children.run(
+            finished = processes.run(
                 [sys.executable, "-P", "-m", "mandatemarshal.mcp.worker"],  # -P: no module comes from the worktree.
-                cwd=self.errand.worktree,
+                cwd=self.request.worktree,
                 env=identity.child_environment(),
-                stdin=msgspec.json.encode(self.errand),
+                stdin=msgspec.json.encode(self.request),
                 timeout=math.inf,
                 on_line=self._hear,
             )
@@ -66,15 +66,15 @@ class Job(threading.Thread):
         self.join(_PATIENCE)
 
     def _hear(self, line: bytes) -> None:
-        news = msgspec.json.decode(line, type=News)
-        self.activity, self._done = news.activity or self.activity, news.done
-        self.answer = news.answer
-        if news.answer and self.errand.tool == "gate":
+        update = msgspec.json.decode(line, type=JobUpdate)
+        self.activity, self._done = update.activity or self.activity, update.done
+        self.answer = update.answer
+        if update.answer and self.request.tool == "gate":
             self.fresh_until = time.monotonic() + _FRESH
-        if news.refusal:
-            self.refusal = Refusal(*news.refusal)
-        if news.pid:
-            self._pid = news.pid
+        if update.refusal:
+            self.refusal = Refusal(*update.refusal)
+        if update.pid:
+            self._pid = update.pid
             self._interrupt()
 
     def _interrupt(self) -> None:
@@ -83,17 +83,17 @@ class Job(threading.Thread):
                 os.kill(self._pid, signal.SIGTERM)
 
 
-def start(errand: Errand) -> None:
+def start(request: JobRequest) -> None:
     """Asking again for a job that is running, or whose answer has not been collected, starts nothing."""
     with _starting:
-        if job := running(errand.worktree):
-            if replace(job.errand, run_id=None) != replace(errand, run_id=None):
+        if job := running(request.worktree):
+            if replace(job.request, run_id=None) != replace(request, run_id=None):
                 raise busy(job)
             return
-        if (ended := _jobs.get(errand.worktree)) and ended.errand == errand and time.monotonic() < ended.fresh_until:
+        if (ended := _jobs.get(request.worktree)) and ended.request == request and time.monotonic() < ended.fresh_until:
             return
-        _jobs[errand.worktree] = Job(errand)
-        _jobs[errand.worktree].start()
+        _jobs[request.worktree] = Job(request)
+        _jobs[request.worktree].start()
 
 
 def running(worktree: str) -> Job | None:
@@ -128,4 +128,4 @@ def stop_all() -> None:
 
 
 def busy(job: Job) -> Refusal:
-    return table.refusal("LOCKED", f"`{job.errand.tool}` is still at work", f"Call `{job.poll}` until it has ended.")
+    return table.refusal("LOCKED", f"`{job.request.tool}` is still at work", f"Call `{job.poll}` until it has ended.")

@@ -2,15 +2,15 @@
 
 import functools
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document
 from mandatemarshal.guard import preflight as guard
 from mandatemarshal.guard import wording
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import OwnerStep, tool
-from mandatemarshal.roles import Document
-from mandatemarshal.rules import agents, book, drafting, expiry, orders, petitions
+from mandatemarshal.rules import agents, drafting, expiry, issuing, requests, storage
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, Rule, as_json, describe
 from mandatemarshal.rules.team import refresh, replica
 
@@ -72,20 +72,20 @@ def set_operator_mandate(caller: Caller, given: Order) -> object:
     return OwnerStep(
         "set a mandate",
         f"Set this mandate for {reach}, in every project, {ending}?\n\n{describe(draft._replace(id='new'))}",
-        lambda: orders.confirmation(orders.issue(caller.ledger, draft)),
-        lambda: petitions.propose(caller.ledger, draft, caller.agent(caller.project())),
+        lambda: issuing.confirmation(issuing.issue(caller.ledger, draft)),
+        lambda: requests.propose(caller.ledger, draft, caller.agent(caller.project())),
     )
 
 
 @tool("ends", id="string")
 def revoke_operator_mandate(caller: Caller, given: Named) -> object:
     """End a mandate; the Owner must confirm."""
-    rule = book.find(caller.ledger, given.id, "mandate")
+    rule = storage.find(caller.ledger, given.id, "mandate")
     return OwnerStep(
         "revoke a mandate",
         f"Revoke this mandate?\n\n{describe(rule)}",
-        lambda: as_json(orders.revoke(caller.ledger, rule.id)),
-        lambda: petitions.propose_revocation(caller.ledger, rule.id, caller.agent(caller.project())),
+        lambda: as_json(issuing.revoke(caller.ledger, rule.id)),
+        lambda: requests.propose_revocation(caller.ledger, rule.id, caller.agent(caller.project())),
     )
 
 
@@ -107,8 +107,8 @@ def preflight(caller: Caller, given: Intent) -> object:
 def request_waiver(caller: Caller, given: Plea) -> object:
     """Ask the Owner to let one action past a rule."""
     project = caller.project()
-    item = petitions.request_waiver(caller.ledger, given.id, project, given.reason, caller.agent(project))
-    return {"status": "waiting", "subject": item.subject, "note": petitions.WAITING}
+    item = requests.request_waiver(caller.ledger, given.id, project, given.reason, caller.agent(project))
+    return {"status": "waiting", "subject": item.subject, "note": requests.WAITING}
 
 
 def listing(caller: Caller, scope: str | None = None) -> dict[str, object]:
@@ -116,7 +116,7 @@ def listing(caller: Caller, scope: str | None = None) -> dict[str, object]:
     ledger, caution = caller.ledger, None
     if replica.team(ledger):  # Its mandates are read first, and expire by its server's clock.
         caution = refresh.attempt(ledger).caution
-        active = [(rule, as_json(rule)) for rule in book.mandates(ledger, scope)]
+        active = [(rule, as_json(rule)) for rule in storage.mandates(ledger, scope)]
     else:
         # The first changes when another connection writes, and the second when this one does.
         version = ledger.value("SELECT data_version || ' ' || total_changes() FROM pragma_data_version")
@@ -124,14 +124,14 @@ def listing(caller: Caller, scope: str | None = None) -> dict[str, object]:
         active = [
             each for each in _decoded(ledger, version, scope) if not each[0].expires_at or each[0].expires_at > now
         ]
-    found = [shown for rule, shown in active if not caller.remote or book.addresses(rule, caller.name)]
+    found = [shown for rule, shown in active if not caller.remote or storage.addresses(rule, caller.name)]
     return {"mandates": found, "warning": caution} if caution else {"mandates": found}
 
 
 @functools.lru_cache(maxsize=8)
 def _decoded(ledger: Ledger, _version: str | None, scope: str | None) -> list[tuple[Rule, dict[str, object]]]:
     """Decoding the mandates is most of a listing's cost, and they seldom change."""
-    return [(rule, as_json(rule)) for rule in book.mandates(ledger, scope)]
+    return [(rule, as_json(rule)) for rule in storage.mandates(ledger, scope)]
 
 
 def own_scope(caller: Caller) -> str:

@@ -15,9 +15,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-from mandatemarshal import identity, text
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity, text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard import calls, decision, wording
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import delivery

@@ -2,21 +2,22 @@
 
 from typing import Any, Literal
 
-from mandatemarshal import config, text
-from mandatemarshal.engine import lock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import config, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document
+from mandatemarshal.gate.decision import commit_of
 from mandatemarshal.hosts import models
 from mandatemarshal.mcp import jobs
 from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import Unlisted, tool
-from mandatemarshal.mcp.worker import Errand
-from mandatemarshal.roles import Document
-from mandatemarshal.rules import activation, switch
-from mandatemarshal.runs import earlier, escalation, events, packet, register, steps, table
-from mandatemarshal.runs.docket import Docket
-from mandatemarshal.runs.gate.decision import commit_of
+from mandatemarshal.mcp.worker import JobRequest
+from mandatemarshal.rules import activating, activation
+from mandatemarshal.runs import escalation, events, packet, steps, storage, table
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.receipt import as_json, receipt
-from mandatemarshal.runs.run import Played, Run
+from mandatemarshal.runs.run import LaunchRecord, Run
+from mandatemarshal.runs.verify import user_edits
+from mandatemarshal.worktree import lock
 
 LONGEST_WAIT = 50
 """Seconds. Clients commonly give up on a call after 60."""
@@ -76,9 +77,9 @@ def project_activation(caller: Caller, given: Switch) -> object:
     """Governance here. Change it only if the user asks."""
     project = caller.project(given.path) if given.action == "status" else caller.workplace(given.path)
     if given.action == "enable":
-        switch.enable(caller.ledger, project)
+        activating.enable(caller.ledger, project)
     elif given.action == "disable":
-        switch.disable(caller.ledger, project, by_owner=False)
+        activating.disable(caller.ledger, project, by_owner=False)
     record = activation.read(project)
     return {"status": "enabled" if record and record["enabled"] else "disabled", "record": record}
 
@@ -87,20 +88,20 @@ def project_activation(caller: Caller, given: Switch) -> object:
 def run_ensure(caller: Caller, given: Place) -> object:
     """Get or start the worktree's run."""
     project = caller.workplace(given.path)
-    run, created = register.ensure(caller.ledger, project, caller.agent(project))
-    docket = Docket(caller.ledger, run)
+    run, created = storage.ensure(caller.ledger, project, caller.agent(project))
+    handle = RunHandle(caller.ledger, run)
     if not lock.is_held(run.worktree):
-        _note_parent(caller, docket)
-    return {"created": created, "upgraded": False, "receipt": receipt(docket.run)}
+        _note_parent(caller, handle)
+    return {"created": created, "upgraded": False, "receipt": receipt(handle.run)}
 
 
 @tool("adds", **_RECEIPT)
 def run_packet(caller: Caller, given: WithPacket) -> object:
     """Bound the work: {schemaVersion:1, routing:{lane,reason}, objective:{outcome}, ownership:{allowedPaths},
     interfaces:[], constraints:[], executionContract:{}, verification:[{kind,target,success}], returnContract}"""
-    docket = _docket(caller, given)
-    steps.attach(docket, packet.from_document(given.packet), "parent")
-    return receipt(docket.run)
+    handle = _handle(caller, given)
+    steps.attach(handle, packet.from_document(given.packet), "parent")
+    return receipt(handle.run)
 
 
 @tool("adds", **_RECEIPT)
@@ -109,40 +110,42 @@ def run_advance(caller: Caller, given: Step) -> object:
     run-completed, run-aborted."""
     if given.transition == "run-aborted" and (run := _changeable(caller, given)).live:
         jobs.stop(run.worktree)
-    docket, thread = _docket(caller, given), (given.thread or "").strip()
-    ours = [each for each in docket.run.played if (each.thread, each.observed) == (caller.turn.root, caller.turn.route)]
+    handle, thread = _handle(caller, given), (given.thread or "").strip()
+    ours = [
+        each for each in handle.run.launches if (each.thread, each.observed) == (caller.turn.root, caller.turn.route)
+    ]
     if given.transition == "implementer-started" and ours and ours[-1].failure:
         raise Refusal("ROUTE_MISMATCH", ours[-1].failure)  # As the hooks do when it starts a role (R11).
     if given.transition == "reviewer-started" and thread in (caller.turn.thread, caller.turn.root):
-        raise register.not_fresh(thread, "is the Parent's own")  # R4
-    steps.advance(docket, given.transition, given.thread, given.verdict)
-    return receipt(docket.run)
+        raise storage.not_fresh(thread, "is the Parent's own")  # R4
+    steps.advance(handle, given.transition, given.thread, given.verdict)
+    return receipt(handle.run)
 
 
 @tool("adds", **_RECEIPT)
 def run_verify(caller: Caller, given: Poll) -> object:
     """Run the checks. While `running`, poll run_status."""
     _require_write_access(caller)
-    run = _docket(caller, given, may_join=True).run
-    jobs.start(Errand("run_verify", run.worktree, run.id))
+    run = _handle(caller, given, may_join=True).run
+    jobs.start(JobRequest("run_verify", run.worktree, run.id))
     return _report(caller, run.id, run.worktree, given.wait)
 
 
 @tool("adds", **_RECEIPT)
 def run_review(caller: Caller, given: Review) -> object:
     """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass."""
-    register.refuse_recursion()
+    storage.refuse_recursion()
     _require_write_access(caller)
-    if given.id is None and not register.live(caller.ledger, top := caller.workplace(given.path).top):
-        jobs.start(Errand("run_review", top, None, given.checks))
+    if given.id is None and not storage.live(caller.ledger, top := caller.workplace(given.path).top):
+        jobs.start(JobRequest("run_review", top, None, given.checks))
         return _report(caller, None, top, given.wait)
-    docket = _docket(caller, given, may_join=True)
-    docket.require_live()
-    run = docket.run
+    handle = _handle(caller, given, may_join=True)
+    handle.require_live()
+    run = handle.run
     if given.checks and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
     as_a_whole = given.checks or (run.task and not run.builds)
-    jobs.start(Errand("run_review", run.worktree, None if as_a_whole else run.id, given.checks))
+    jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks))
     return _report(caller, run.id, run.worktree, given.wait)
 
 
@@ -151,33 +154,33 @@ def run_status(caller: Caller, given: Poll) -> object:
     """The receipt. wait: seconds for a running job."""
     if given.id in (None, "."):
         return _report(caller, None, caller.project(given.path).top, given.wait)
-    run = register.load(caller.ledger, given.id)
+    run = storage.load(caller.ledger, given.id)
     return _report(caller, run.id, run.worktree, given.wait)
 
 
 @tool("adds", **_RECEIPT)
 def run_escalate(caller: Caller, given: WithEscalation) -> object:
     """Put a conflict to the Owner; see mandatemarshal://schemas/escalation."""
-    docket = _docket(caller, given)
-    steps.escalate(docket, escalation.from_document(given.escalation))
-    return receipt(docket.run)
+    handle = _handle(caller, given)
+    steps.escalate(handle, escalation.from_document(given.escalation))
+    return receipt(handle.run)
 
 
 @tool("adds", **_RECEIPT)
 def run_dispute(caller: Caller, given: Dispute) -> object:
     """Ask the Owner to overrule a finding (F1)."""
-    docket = _docket(caller, given)
-    steps.dispute(docket, given.finding, given.evidence)
-    return receipt(docket.run)
+    handle = _handle(caller, given)
+    steps.dispute(handle, given.finding, given.evidence)
+    return receipt(handle.run)
 
 
 @tool("adds", restored="array")
 def run_restore(caller: Caller, given: OfRun) -> object:
     """Bring back edits that an implementer wiped."""
     _require_write_access(caller)
-    docket = _docket(caller, given)
-    paths, conflicts = earlier.restore(docket)
-    return as_json(receipt(docket.run)) | {"restored": paths} | ({"conflicts": conflicts} if conflicts else {})
+    handle = _handle(caller, given)
+    paths, conflicts = user_edits.restore(handle)
+    return as_json(receipt(handle.run)) | {"restored": paths} | ({"conflicts": conflicts} if conflicts else {})
 
 
 @tool("adds", covered="boolean")
@@ -185,7 +188,7 @@ def gate(caller: Caller, given: Commit) -> object:
     """Whether review covers a commit, even once rebased."""
     _require_write_access(caller)
     project = caller.workplace(given.path)
-    jobs.start(Errand("gate", project.top, commit=commit_of(project, given.revision)))
+    jobs.start(JobRequest("gate", project.top, commit=commit_of(project, given.revision)))
     job = _wait(project.top, given.wait)
     if job is None:
         raise table.refusal("LOCKED", "another call has collected this answer", "Ask again.")
@@ -195,45 +198,45 @@ def gate(caller: Caller, given: Commit) -> object:
 def _run(caller: Caller, run_id: str | None, worktree: str) -> Run:
     """The run of that name, or with none the worktree's latest."""
     if run_id not in (None, "."):
-        return register.load(caller.ledger, run_id)
-    if run := register.live(caller.ledger, worktree) or register.last_ended(caller.ledger, worktree):
+        return storage.load(caller.ledger, run_id)
+    if run := storage.live(caller.ledger, worktree) or storage.last_ended(caller.ledger, worktree):
         return run
     raise Refusal("RUN_ID_REQUIRED", f"{worktree} has had no run", "Call `run_ensure`.")
 
 
 def _changeable(caller: Caller, given: OfRun) -> Run:
-    register.refuse_recursion()
+    storage.refuse_recursion()
     run = _run(caller, given.id, caller.project(given.path).top)
     caller.workplace(run.worktree)
     return run
 
 
-def _docket(caller: Caller, given: OfRun, *, may_join: bool = False) -> Docket:
-    docket = Docket(caller.ledger, _changeable(caller, given))
-    docket.sandbox_required = True
-    if job := jobs.running(docket.run.worktree):
+def _handle(caller: Caller, given: OfRun, *, may_join: bool = False) -> RunHandle:
+    handle = RunHandle(caller.ledger, _changeable(caller, given))
+    handle.sandbox_required = True
+    if job := jobs.running(handle.run.worktree):
         if not may_join:
             raise jobs.busy(job)
-    elif lock.is_held(docket.run.worktree):
+    elif lock.is_held(handle.run.worktree):
         # A host may keep MANDATEMARSHAL_ROLE from its servers, so this caller may be the role that is at work (R12).
-        cause = f"another mandatemarshal is driving the run in {text.storable(docket.run.worktree)}"
+        cause = f"another mandatemarshal is driving the run in {text.storable(handle.run.worktree)}"
         raise table.refusal("LOCKED", cause, "If it launched you, do your own part and report. Otherwise wait for it.")
     else:
-        _note_parent(caller, docket)
-    return docket
+        _note_parent(caller, handle)
+    return handle
 
 
-def _note_parent(caller: Caller, docket: Docket) -> None:
+def _note_parent(caller: Caller, handle: RunHandle) -> None:
     """Record the Parent's thread, which is then never a fresh reviewer (R4), and its route beside the one due (R11)."""
     turn = caller.turn
-    if not (turn.route and turn.thread and turn.thread == turn.root and docket.run.live):
+    if not (turn.route and turn.thread and turn.thread == turn.root and handle.run.live):
         return
     settings = config.load()
     due = models.route("codex", settings.of("codex"), "parent", settings.effort)
     failure = models.mismatch("parent", due, turn.route)
-    played = Played("parent", "codex", "witnessed", due, turn.route, turn.thread, failure=failure)
-    if not any((each.thread, each.observed) == (turn.thread, turn.route) for each in docket.run.played):
-        docket.record(events.RolePlayed(played))
+    launch = LaunchRecord("parent", "codex", "witnessed", due, turn.route, turn.thread, failure=failure)
+    if not any((each.thread, each.observed) == (turn.thread, turn.route) for each in handle.run.launches):
+        handle.record(events.RoleLaunched(launch))
 
 
 def _require_write_access(caller: Caller) -> None:
@@ -245,11 +248,11 @@ def _require_write_access(caller: Caller) -> None:
 
 def _report(caller: Caller, run_id: str | None, worktree: str, wait: float) -> object:
     job = _wait(worktree, wait)
-    if job and job.ended and job.answer and job.errand.tool == "run_review":
+    if job and job.ended and job.answer and job.request.tool == "run_review":
         return job.answer
     if job is None or job.ended:
         return receipt(_run(caller, run_id, worktree))
-    run = register.load(caller.ledger, run_id) if run_id else register.live(caller.ledger, worktree)
+    run = storage.load(caller.ledger, run_id) if run_id else storage.live(caller.ledger, worktree)
     return (as_json(receipt(run)) if run else {}) | _progress(job)
 
 

@@ -11,8 +11,9 @@ from mcp.server.context import CallNext, HandlerResult, ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.shared.exceptions import MCPError
 
-from mandatemarshal import __version__, errors, text
-from mandatemarshal.errors import Refusal
+from mandatemarshal import __version__
+from mandatemarshal.base import errors, text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import resources
 from mandatemarshal.mcp.caller import Caller, host_of, turn_of
 from mandatemarshal.mcp.confirmation import Confirmations

@@ -14,14 +14,14 @@ from mcp.server.session import ServerSession
 from mcp.server.stdio import stdio_server
 from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, ResourceUpdated
 
-from mandatemarshal import identity
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp import conventions, jobs, mandates, runs
 from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.resources import MANDATES
 from mandatemarshal.mcp.server import Context, Door
-from mandatemarshal.rules import book, watch
+from mandatemarshal.rules import storage, watch
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.rules.team import follower
 
@@ -107,7 +107,7 @@ class _Subscriptions:
 def _active(known: list[Rule] | None) -> list[Rule]:
     """The active mandates, once they differ from `known`. A ledger that cannot be read is no news."""
     with suppress(Refusal), Ledger() as ledger:
-        found = book.mandates(ledger) if known is None else watch.wait(ledger, 60, known=known)
+        found = storage.mandates(ledger) if known is None else watch.wait(ledger, 60, known=known)
         if found is not None:
             return found
     time.sleep(1)

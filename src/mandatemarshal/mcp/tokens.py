@@ -1,9 +1,9 @@
 """Bearer tokens for the HTTP server. Each is bound to one agent's name, and only its hash is stored."""
 
-from mandatemarshal import identity
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Record
 from mandatemarshal.rules import agents
 
 _SELECT = "SELECT 't' || sequence, agent, issued_at, revoked_at FROM bearer_tokens"

@@ -5,8 +5,8 @@ from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
 import msgspec
 
-from mandatemarshal import documents
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp.caller import Caller
 
 Effect = Literal["reads", "adds", "ends"]

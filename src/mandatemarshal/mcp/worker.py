@@ -1,6 +1,6 @@
 """One long job, in a process of its own: there it can be interrupted like the command that does the same.
 
-It reads an `Errand` on standard input and prints one `News` a line.
+It reads a `JobRequest` on standard input and prints one `JobUpdate` a line.
 """
 
 import os
@@ -10,18 +10,19 @@ from typing import Any, Literal
 
 import msgspec
 
-from mandatemarshal import errors, text
-from mandatemarshal.engine import jobs, lock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import errors, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
+from mandatemarshal.gate import decision
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Record
-from mandatemarshal.runs import verification
-from mandatemarshal.runs.docket import Docket
-from mandatemarshal.runs.gate import decision
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import jobs
+from mandatemarshal.runs.verify import verification
+from mandatemarshal.worktree import lock
 from mandatemarshal.worktree.project import locate
 
 
-class Errand(Record):
+class JobRequest(Record):
     tool: Literal["run_verify", "run_review", "gate"]
     worktree: str
     run_id: str | None = None
@@ -30,7 +31,7 @@ class Errand(Record):
     commit: str = "HEAD"
 
 
-class News(Record):
+class JobUpdate(Record):
     pid: int | None = None
     activity: str | None = None
     refusal: tuple[str, str, str] | None = None
@@ -42,10 +43,10 @@ class News(Record):
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        _tell(News(pid=os.getpid()))
+        _tell(JobUpdate(pid=os.getpid()))
         with Ledger() as ledger:
-            answer = _carry_out(ledger, msgspec.json.decode(sys.stdin.buffer.read(), type=Errand))
-        _tell(News(done=True, answer=answer))
+            answer = _carry_out(ledger, msgspec.json.decode(sys.stdin.buffer.read(), type=JobRequest))
+        _tell(JobUpdate(done=True, answer=answer))
     except Refusal as refusal:
         _refuse(refusal)
     except OSError as error:
@@ -54,39 +55,39 @@ def main() -> None:
         _refuse(Refusal("RUN_RECEIPT_INTERRUPTED", "the job was interrupted", "Start it again."))
 
 
-def _carry_out(ledger: Ledger, errand: Errand) -> decision.Answer | None:
+def _carry_out(ledger: Ledger, request: JobRequest) -> decision.Answer | None:
     """Every check is confined, or refused (T4)."""
-    if errand.tool == "gate":
-        return decision.check(ledger, locate(errand.worktree), errand.commit, checking="confined").answer()
+    if request.tool == "gate":
+        return decision.check(ledger, locate(request.worktree), request.commit, checking="confined").answer()
     options = jobs.Options(sandbox_required=True, on_activity=_on_activity)
-    if errand.run_id is None:
+    if request.run_id is None:
         try:
-            jobs.review(ledger, locate(errand.worktree), None, errand.checks, options)
+            jobs.review(ledger, locate(request.worktree), None, request.checks, options)
         except jobs.AlreadyCovered as covered:
             return covered.coverage
         return None
-    docket = Docket.open(ledger, errand.run_id)
-    if errand.tool == "run_verify":
-        docket.sandbox_required, docket.on_activity = options.sandbox_required, options.on_activity
-        with lock.held(errand.worktree):
-            docket.observe()
-            verification.verify(docket)
+    handle = RunHandle.open(ledger, request.run_id)
+    if request.tool == "run_verify":
+        handle.sandbox_required, handle.on_activity = options.sandbox_required, options.on_activity
+        with lock.held(request.worktree):
+            handle.observe()
+            verification.verify(handle)
     else:
-        jobs.review_once(docket, options)
+        jobs.review_once(handle, options)
     return None
 
 
 def _on_activity(words: str) -> None:
-    _tell(News(activity=text.one_line(text.redact(words))[:200]))
+    _tell(JobUpdate(activity=text.one_line(text.redact(words))[:200]))
 
 
 def _refuse(refusal: Refusal) -> None:
-    _tell(News(refusal=(refusal.code, text.storable(refusal.cause), text.storable(refusal.next_step))))
+    _tell(JobUpdate(refusal=(refusal.code, text.storable(refusal.cause), text.storable(refusal.next_step))))
 
 
-def _tell(news: News) -> None:
+def _tell(update: JobUpdate) -> None:
     try:
-        os.write(1, msgspec.json.encode(news) + b"\n")
+        os.write(1, msgspec.json.encode(update) + b"\n")
     except BrokenPipeError:  # The server has gone, and the signal that ends us properly is on its way.
         return
 

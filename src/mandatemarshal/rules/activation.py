@@ -3,9 +3,9 @@
 import json
 import os
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hints import Any
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import Any
 from mandatemarshal.worktree.project import Project, project_id
 
 Record = dict[str, Any]

@@ -3,8 +3,8 @@
 import os
 import re
 
-from mandatemarshal import identity, text
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import identity, text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE
 from mandatemarshal.worktree.project import Project

@@ -6,9 +6,9 @@ import re
 import sys
 from collections.abc import Sequence
 
-from mandatemarshal import patterns, text
 from mandatemarshal.actions.effects import PUBLIC, Action, Body, Effects
 from mandatemarshal.actions.spellings import is_among
+from mandatemarshal.base import patterns, text
 from mandatemarshal.rules import writes
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project

@@ -2,8 +2,8 @@
 
 import json
 
-from mandatemarshal import text
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base import text
+from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import Rule, decode, encode
 from mandatemarshal.worktree.project import Project

@@ -4,10 +4,10 @@ import json
 import time
 from collections.abc import Callable, Sequence
 
-from mandatemarshal import clock, text
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base import clock, text
+from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import book
+from mandatemarshal.rules import storage
 from mandatemarshal.rules.rule import POLICY_FILE, Rule, describe
 
 Shown = dict[str, str]
@@ -37,7 +37,7 @@ class Delivery(NamedTuple):
     """When it was last told something."""
 
 
-class News(NamedTuple):
+class JobUpdate(NamedTuple):
     words: str
     shown: Shown
     """What the listener will have been shown once it has these words."""
@@ -49,7 +49,7 @@ def shown_to(ledger: Ledger, listener: Listener) -> Shown:
     return shown
 
 
-def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fits: Callable[[str], bool]) -> News:
+def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fits: Callable[[str], bool]) -> JobUpdate:
     """The unseen among `rules`, and the end of any that was shown. Only what fits counts as shown."""
     binding = {rule.id for rule in rules}
     ended = {each: _ending(ledger, each, shown[each], worktree) for each in shown if each not in binding}
@@ -66,7 +66,7 @@ def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fit
             del told[rule_id]
         else:
             told[rule_id] = place
-    return News("" if told == shown else f"{words}\n{_MORE}" if left_out else words, told)
+    return JobUpdate("" if told == shown else f"{words}\n{_MORE}" if left_out else words, told)
 
 
 def record(ledger: Ledger, listener: Listener, shown: Shown, agent: str | None, worktree: str | None) -> None:
@@ -89,10 +89,10 @@ def _ending(ledger: Ledger, rule_id: str, place: str, worktree: str) -> str | No
     """What to say of a rule that was shown and does not bind here. It may merely belong to another project."""
     if place:
         return f"[{rule_id}] is no longer in {POLICY_FILE}." if place == worktree else None
-    rule = book.lookup(ledger, rule_id)
+    rule = storage.lookup(ledger, rule_id)
     if rule is None:
         return f"[{rule_id}] no longer applies."
-    if book.state(rule) == "active":
+    if storage.state(rule) == "active":
         return None
     ending = "was revoked" if rule.revoked_at else "has expired"
     return f"[{rule_id}] {ending} and no longer applies: {text.one_line(rule.text)[:120]}"

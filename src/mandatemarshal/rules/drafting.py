@@ -5,9 +5,9 @@ import re
 import shlex
 from collections.abc import Sequence
 
-from mandatemarshal import patterns
 from mandatemarshal.actions.effects import ACTIONS
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import patterns
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules import agents
 from mandatemarshal.rules.rule import EVERYONE, Kind, Rule, describe
 from mandatemarshal.worktree.project import Project

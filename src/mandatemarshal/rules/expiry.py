@@ -4,8 +4,8 @@ import re
 import time
 from datetime import date, datetime, timedelta
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
 
 _LONGEST = 100 * 365 * 86400
 _TIME_HELP = "Write it like 2027-03-01, '2027-03-01 17:00' or 2027-03-01T17:00+09:00."

@@ -4,9 +4,9 @@ import hashlib
 import os
 from typing import NamedTuple
 
-from mandatemarshal import documents, patterns
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import Document, Filled
+from mandatemarshal.base import documents, patterns
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document, Filled
 from mandatemarshal.rules import drafting
 from mandatemarshal.rules.rule import POLICY_FILE, Rule, encode
 from mandatemarshal.worktree.project import Project

@@ -3,8 +3,8 @@
 import json
 from collections.abc import Sequence
 
-from mandatemarshal import text
-from mandatemarshal.hints import Any, Literal, NamedTuple
+from mandatemarshal.base import text
+from mandatemarshal.base.fast_typing import Any, Literal, NamedTuple
 
 Kind = Literal["mandate", "contract"]
 

@@ -8,11 +8,11 @@ import json
 import time
 from collections.abc import Collection, Sequence
 
-from mandatemarshal import clock, text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base import clock, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import book, committed
+from mandatemarshal.rules import committed, storage
 from mandatemarshal.rules.rule import Rule, stream
 from mandatemarshal.worktree.project import Project
 
@@ -34,11 +34,11 @@ class Claim(NamedTuple):
 
 def waivable(ledger: Ledger, rule_id: str, project: Project) -> Rule:
     in_file = (rule for rule in committed.recall(ledger, project).contracts if rule.id == rule_id.strip().lower())
-    rule = next(in_file, None) or book.find(ledger, rule_id)
-    if book.state(rule) != "active" or not rule.enforce:
-        state = book.state(rule) if rule.enforce else "advisory"
+    rule = next(in_file, None) or storage.find(ledger, rule_id)
+    if storage.state(rule) != "active" or not rule.enforce:
+        state = storage.state(rule) if rule.enforce else "advisory"
         raise Refusal("WAIVER_NOT_NEEDED", f"{rule.id} is {state}, so it blocks nothing")
-    if not book.is_for(rule, project):
+    if not storage.is_for(rule, project):
         cause = f"{rule.id} applies in {rule.project}, not in {project.top}"
         raise Refusal("WAIVER_NOT_NEEDED", cause, "Name the worktree with --project.")
     return rule

@@ -7,9 +7,9 @@ Meanwhile it follows the machine's team, if there is one.
 import time
 from collections.abc import Callable
 
+from mandatemarshal.base.paths import stamp
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.paths import stamp
-from mandatemarshal.rules import book
+from mandatemarshal.rules import storage
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.rules.team import follower
 
@@ -35,13 +35,13 @@ def wait(
         while True:
             has_read.clear()
             marks = stamp(ledger.path)
-            current = book.mandates(ledger, scope)
+            current = storage.mandates(ledger, scope)
             known = current if known is None else known
             if current != known:
                 return current
             if time.monotonic() >= deadline:
                 return None
-            expiries = [left for rule in current if (left := book.seconds_left(ledger, rule)) is not None]
+            expiries = [left for rule in current if (left := storage.seconds_left(ledger, rule)) is not None]
             read_again = min(deadline, time.monotonic() + min([_READ_ANYWAY, *expiries]))
             while (left := read_again - time.monotonic()) > 0 and marks == stamp(ledger.path):
                 if cancelled():

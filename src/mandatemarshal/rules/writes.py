@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.paths import holds
+from mandatemarshal.base.paths import holds
 from mandatemarshal.worktree.project import Project
 
 _MOST_MATCHES = 10_000

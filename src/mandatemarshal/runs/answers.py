@@ -4,8 +4,8 @@ import re
 
 import msgspec
 
-from mandatemarshal import documents
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs.review import Judgement
 
 _LABEL = r"(?i:(?:final |review )?verdict\W*)"

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 import msgspec
 
-from mandatemarshal import patterns, text
+from mandatemarshal.base import patterns, text
 from mandatemarshal.runs.packet import ForbiddenArtifact, Packet
-from mandatemarshal.runs.run import Baseline, Edit, Refs, Run, Seen
+from mandatemarshal.runs.run import Baseline, CandidateRef, Edit, Refs, Run
 from mandatemarshal.worktree import files, git, project
 from mandatemarshal.worktree.candidate import unfold
 from mandatemarshal.worktree.entries import GITLINK
@@ -17,7 +17,7 @@ from mandatemarshal.worktree.store import Candidate, Store
 
 
 def take(
-    store: Store, run: Run, found: Candidate | Seen, packet: Packet | None, *, inherited: bool = False
+    store: Store, run: Run, found: Candidate | CandidateRef, packet: Packet | None, *, inherited: bool = False
 ) -> Baseline:
     """Snapshot what is there before an implementer starts. It is `inherited` if the last run left it so."""
     committed = found.head and git.resolve(store.project, f"{found.head}^{{tree}}")
@@ -89,7 +89,7 @@ def give_up(edit: Edit, paths: list[str]) -> Edit:
     return msgspec.structs.replace(edit, given_up=[*edit.given_up, *map(text.storable, paths)])
 
 
-def refs(store: Store, seen: Seen) -> Refs:
+def refs(store: Store, seen: CandidateRef) -> Refs:
     tags = sorted(git.tags(store.project).items()) if store.project.git_dir else []
     digest, branch = hashlib.sha256(ascii(tags).encode()).hexdigest(), project.branch(store.project)
     return Refs(seen.head, branch and text.storable(branch), digest, seen.tree, len(_reflog(store)))

@@ -2,22 +2,22 @@
 
 from collections.abc import Iterator
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs.docket import Docket
-from mandatemarshal.runs.run import Run, Seen
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.run import CandidateRef, Run
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.diff import FileDiff, diff
 
 
 def files(ledger: Ledger, run: Run, *, as_recorded: bool = False) -> list[FileDiff]:
     """From the base to the worktree; or, for a run that has ended or if `as_recorded`, to its last candidate."""
-    docket = Docket(ledger, run)
+    handle = RunHandle(ledger, run)
     if run.live and not as_recorded:
-        run.candidate, run.terms = Seen(*observe(docket.store)), None
+        run.candidate, run.terms = CandidateRef(*observe(handle.store)), None
     if run.candidate is None:
         return []
-    return diff(docket.store, (run.terms.base if run.terms else docket.base).tree, run.candidate.content)
+    return diff(handle.store, (run.terms.base if run.terms else handle.base).tree, run.candidate.content)
 
 
 def as_patch(shown: list[FileDiff]) -> Iterator[str]:

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from mandatemarshal import documents, text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import Document, Filled, Record
+from mandatemarshal.base import documents, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document, Filled, Record
 
 INVALID = "RUN_RECEIPT_ESCALATION_INVALID"
 BLOCKED = "RUN_RECEIPT_IMPLEMENTER_BLOCKED"

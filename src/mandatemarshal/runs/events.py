@@ -8,15 +8,15 @@ from typing import ClassVar
 
 import msgspec
 
-from mandatemarshal import text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import Hold, Lane, Record, Trust
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold, Lane, Record, Trust
+from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.runs import escalation, table
-from mandatemarshal.runs.checks import CheckResult
 from mandatemarshal.runs.escalation import Conflict, Decision, Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Judgement, Review
-from mandatemarshal.runs.run import Baseline, Breach, Played, Refs, Report, Run, Seen, Stray, Task, Terms
+from mandatemarshal.runs.run import Baseline, Breach, CandidateRef, LaunchRecord, Refs, Report, Run, Stray, Task, Terms
 from mandatemarshal.runs.table import Actor, Move
 
 ROUNDS_EXHAUSTED = "RUN_RECEIPT_FIX_ROUNDS_EXHAUSTED"
@@ -101,7 +101,7 @@ class LaneReclassified(Event, tag="LaneReclassified"):
 
 
 class CandidateObserved(Event, tag="candidate-observed"):
-    candidate: Seen
+    candidate: CandidateRef
     baseline: Baseline | None = None
     lifts_hold = False
 
@@ -170,12 +170,12 @@ class CommandsJudged(Event, tag="commands-judged"):
         run.misconduct = run.misconduct + [breach for breach in self.misconduct if breach not in run.misconduct]
 
 
-class RolePlayed(Event, tag="role-played"):
-    played: Played
+class RoleLaunched(Event, tag="role-played"):
+    launch: LaunchRecord = msgspec.field(name="played")
     lifts_hold = False
 
     def change(self, run: Run) -> None:
-        run.played = [*run.played, self.played]
+        run.launches = [*run.launches, self.launch]
 
 
 class Prepared(Event, tag="prepared"):

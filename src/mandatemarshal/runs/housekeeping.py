@@ -3,10 +3,10 @@
 import os
 import time
 
-from mandatemarshal import clock, detached, home
+from mandatemarshal.base import clock, home, processes
+from mandatemarshal.base.records import Record
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Record
 
 _INTERVAL = 86400
 
@@ -44,4 +44,4 @@ def collect_when_due() -> None:
     if is_first or abs(time.time() - os.stat(marker).st_mtime) > _INTERVAL:
         home.replace_file(marker, b"")
         if not is_first:
-            detached.start_ourselves("gc")
+            processes.detach_ourselves("gc")

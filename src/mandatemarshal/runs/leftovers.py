@@ -5,7 +5,7 @@ import os
 import time
 from contextlib import suppress
 
-from mandatemarshal import home
+from mandatemarshal.base import home
 from mandatemarshal.worktree import files
 from mandatemarshal.worktree.project import project_id
 

@@ -2,10 +2,10 @@
 
 from typing import Literal, NamedTuple
 
-from mandatemarshal import clock, text
-from mandatemarshal.roles import Route, Usage
+from mandatemarshal.base import clock, text
+from mandatemarshal.base.records import Route, Usage
 from mandatemarshal.runs import events
-from mandatemarshal.runs.run import Played
+from mandatemarshal.runs.run import LaunchRecord
 
 Tone = Literal["plain", "good", "bad", "held"]
 _OF_VERDICT: dict[str, Tone] = {"PASS": "good", "FIX": "bad", "ESCALATE": "held"}
@@ -44,8 +44,8 @@ def tell(event: events.Event) -> Line:
         case events.CommandsJudged():
             faults = " ".join(breach.message for breach in event.misconduct)
             return Line(faults, "bad") if faults else Line(f"Commands {event.trust}, within bounds", routine=True)
-        case events.RolePlayed(played=played):
-            return Line(performance(played), "held" if played.failure else "plain")
+        case events.RoleLaunched(launch=launch):
+            return Line(performance(launch), "held" if launch.failure else "plain")
         case events.Prepared():
             return Line("The prepare commands ran")
         case events.CheckRan(result=result):
@@ -83,14 +83,14 @@ def tell(event: events.Event) -> Line:
     return Line(event.name.replace("-", " ").capitalize())
 
 
-def performance(played: Played) -> str:
+def performance(launch: LaunchRecord) -> str:
     """Who ran, on what, at what cost."""
-    if played.observed:
-        on = route(played.observed)
+    if launch.observed:
+        on = route(launch.observed)
     else:
-        on = f"{route(played.requested)} requested, not confirmed" if played.requested not in (None, Route()) else ""
-    details = [played.host, on, spending(played.usage) if played.usage else "", played.failure or ""]
-    return f"{played.role.replace('-', ' ').capitalize()} ran [{', '.join(filter(None, details))}]"
+        on = f"{route(launch.requested)} requested, not confirmed" if launch.requested not in (None, Route()) else ""
+    details = [launch.host, on, spending(launch.usage) if launch.usage else "", launch.failure or ""]
+    return f"{launch.role.replace('-', ' ').capitalize()} ran [{', '.join(filter(None, details))}]"
 
 
 def route(chosen: Route | None) -> str:

@@ -8,10 +8,10 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from mandatemarshal import documents, patterns, text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import Document, Filled, Lane
-from mandatemarshal.runs import checks
+from mandatemarshal.base import documents, patterns, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document, Filled, Lane
+from mandatemarshal.checks import running
 
 INVALID = "RUN_RECEIPT_PACKET_INVALID"
 INCOMPLETE = "RUN_RECEIPT_PACKET_INCOMPLETE"
@@ -174,12 +174,12 @@ def _checked(packet: Packet) -> Packet:
     packet.unowned([])
     for item in packet.verification:
         if item.kind == "command":
-            checks.require_usable(item.target)
+            running.require_usable(item.target)
     for artifact in contract.forbidden_artifacts:
         patterns.compile_patterns(artifact.patterns)
     for command in commands:
-        if len(command) > checks.LENGTH_LIMIT:
-            raise Refusal("INPUT_TOO_LARGE", f"a command pattern is over {checks.LENGTH_LIMIT:,} characters")
+        if len(command) > running.LENGTH_LIMIT:
+            raise Refusal("INPUT_TOO_LARGE", f"a command pattern is over {running.LENGTH_LIMIT:,} characters")
         if odd := re.search(r"[^\S\0-\x7f]", command):  # It looks like a space, and the pattern would never match.
             raise Refusal(INVALID, f"the command pattern {command!a} holds {odd[0]!a}", "Type a plain space there.")
         try:

@@ -6,15 +6,15 @@ from typing import Any
 import msgspec
 
 from mandatemarshal import __version__
+from mandatemarshal.base.records import Hold, Lane, Record, Role, Route, Trust, Usage
+from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Hold, Lane, Record, Role, Route, Trust, Usage
 from mandatemarshal.runs import events, table
-from mandatemarshal.runs.checks import CheckResult
 from mandatemarshal.runs.escalation import Question
-from mandatemarshal.runs.evidence import Fact, account
 from mandatemarshal.runs.review import Finding, Verdict
-from mandatemarshal.runs.run import Played, Report, Run
+from mandatemarshal.runs.run import LaunchRecord, Report, Run
+from mandatemarshal.runs.verify.evidence import Fact, account
 from mandatemarshal.worktree.project import project_id
 
 
@@ -123,7 +123,7 @@ def receipt(run: Run) -> Receipt:
         escalations=run.questions,
         cautions=run.cautions,
         stray_paths=sorted({path for stray in run.strays for path in stray.paths}),
-        routing=[_routing(played) for played in run.played],
+        routing=[_routing(launch) for launch in run.launches],
         usage=run.usage,
         hold=hold(run),
         next=next_command(run),
@@ -195,10 +195,10 @@ def _checks_are_due(run: Run) -> bool:
     return not all(result.passed for result in run.checks) or (wanted and not run.checks)
 
 
-def _routing(played: Played) -> Routing:
-    requested, observed = played.requested or Route(), played.observed or Route()
+def _routing(launch: LaunchRecord) -> Routing:
+    requested, observed = launch.requested or Route(), launch.observed or Route()
     return Routing(
-        *(played.role, played.host, played.trust, played.thread),
+        *(launch.role, launch.host, launch.trust, launch.thread),
         *(requested.model, requested.effort, observed.model, observed.effort),
-        *(played.usage, played.failure),
+        *(launch.usage, launch.failure),
     )

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from mandatemarshal import text
-from mandatemarshal.roles import Record, Trust
+from mandatemarshal.base import text
+from mandatemarshal.base.records import Record, Trust
 
 Verdict = Literal["PASS", "FIX", "ESCALATE"]
 Severity = Literal["blocking", "warning", "info"]

@@ -2,11 +2,13 @@
 
 from typing import Literal
 
-from mandatemarshal.roles import Effort, Hold, HostName, Lane, Record, Role, Route, Trust, Usage
+import msgspec
+
+from mandatemarshal.base.records import Effort, Hold, HostName, Lane, Record, Role, Route, Trust, Usage
+from mandatemarshal.checks.running import CheckResult
+from mandatemarshal.gate.review_base import Base
 from mandatemarshal.runs import table
-from mandatemarshal.runs.checks import CheckResult
 from mandatemarshal.runs.escalation import Question
-from mandatemarshal.runs.gate.base import Base
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Review
 
@@ -29,7 +31,7 @@ class Task(Record):
     """Where `review` was last asked for."""
 
 
-class Seen(Record):
+class CandidateRef(Record):
     """A candidate as it was last observed."""
 
     id: str
@@ -110,7 +112,7 @@ class Report(Record):
     authority_concerns: list[str] = []
 
 
-class Played(Record):
+class LaunchRecord(Record):
     """One role that ran, with what was asked for kept apart from what was seen (T2)."""
 
     role: Role
@@ -151,7 +153,7 @@ class Run(Record, kw_only=True):
     misconduct: list[Breach] = []
     strays: list[Stray] = []
 
-    candidate: Seen | None = None
+    candidate: CandidateRef | None = None
     terms: Terms | None = None
     prepared: bool = False
     checks: list[CheckResult] = []
@@ -164,7 +166,7 @@ class Run(Record, kw_only=True):
 
     reviews: list[Review] = []
     questions: list[Question] = []
-    played: list[Played] = []
+    launches: list[LaunchRecord] = msgspec.field(default_factory=list, name="played")
     cautions: list[str] = []
     """Faults that were set aside without being mended, by an abort or by new terms. The reviewer is told."""
     fix_rounds: int = 0
@@ -212,10 +214,10 @@ class Run(Record, kw_only=True):
     def max_fixes(self) -> int:
         return self.task.max_fixes if self.task else MAX_FIXES
 
-    def played_by(self, part: str) -> list[Played]:
+    def launches_of(self, part: str) -> list[LaunchRecord]:
         """The launches of the roles whose names end in `part`."""
-        return [played for played in self.played if played.trust == "observed" and played.role.endswith(part)]
+        return [launch for launch in self.launches if launch.trust == "observed" and launch.role.endswith(part)]
 
     @property
     def usage(self) -> Usage:
-        return sum((played.usage for played in self.played if played.usage), Usage())
+        return sum((launch.usage for launch in self.launches if launch.usage), Usage())

@@ -4,15 +4,15 @@ import os
 from collections.abc import Sequence
 from typing import get_args
 
-from mandatemarshal import clock, identity, text
+from mandatemarshal.base import clock, identity, text
+from mandatemarshal.base.records import Route, Trust
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.roles import Route, Trust
-from mandatemarshal.runs import authorship, events, register, table
-from mandatemarshal.runs.docket import Docket
+from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.escalation import Decision, Escalation, Question
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Judgement, Review, Verdict
-from mandatemarshal.runs.run import Played, Run
+from mandatemarshal.runs.run import LaunchRecord, Run
 from mandatemarshal.worktree.candidate import observe, unfold
 from mandatemarshal.worktree.entries import GITLINK
 from mandatemarshal.worktree.project import Project
@@ -31,14 +31,14 @@ _NOTE_LIMIT = 4000
 
 
 def start(ledger: Ledger, project: Project, agent: str | None = None) -> Run:
-    run, created = register.ensure(ledger, project, agent)
+    run, created = storage.ensure(ledger, project, agent)
     if not created:
         raise already_active(run)
     return run
 
 
 def already_active(run: Run) -> Exception:
-    short = register.short_name(run.id)
+    short = storage.short_name(run.id)
     go_on = f"run resume {short}" if run.task else f"run show {short}"
     whose = f", for the branch {run.task.branch}" if run.task and run.task.branch else ""
     next_step = f"Go on with `mandatemarshal {go_on}`, or end it with `mandatemarshal run abort {short}`."
@@ -46,7 +46,11 @@ def already_active(run: Run) -> Exception:
 
 
 def advance(
-    docket: Docket, transition: str, thread: str | None = None, verdict: str | None = None, candidate: str | None = None
+    handle: RunHandle,
+    transition: str,
+    thread: str | None = None,
+    verdict: str | None = None,
+    candidate: str | None = None,
 ) -> None:
     """One step as the caller reports it. It never runs a check."""
     if transition not in TRANSITIONS:
@@ -55,132 +59,132 @@ def advance(
         raise table.refusal("VERDICT_INVALID", f"{verdict} is not PASS, FIX or ESCALATE")
     thread = None if thread is None else _filled("threadId", thread, 200)
     if transition in _OBSERVING:
-        docket.observe()
-        if candidate is not None and candidate != docket.candidate.id:
-            raise table.refusal("CANDIDATE_MISMATCH", f"the candidate is {docket.candidate.id}, not {candidate}")
-    docket.require_live()
-    by = register.caller()
+        handle.observe()
+        if candidate is not None and candidate != handle.candidate.id:
+            raise table.refusal("CANDIDATE_MISMATCH", f"the candidate is {handle.candidate.id}, not {candidate}")
+    handle.require_live()
+    by = storage.caller()
     match transition:
         case "implementer-started":
-            start_implementer(docket, _required(thread, transition), by)
+            start_implementer(handle, _required(thread, transition), by)
         case "parent-verified":
-            accept(docket, by)
+            accept(handle, by)
         case "reviewer-started":
-            _report_reviewer(docket, thread, by)
+            _report_reviewer(handle, thread, by)
         case "review-verdict":
-            _report_verdict(docket, thread, verdict, by)
+            _report_verdict(handle, thread, verdict, by)
         case "correction-started":
-            docket.record(events.CorrectionStarted(by=by))
+            handle.record(events.CorrectionStarted(by=by))
         case "run-completed":
-            complete(docket, by)
+            complete(handle, by)
         case "run-aborted":
-            docket.record(events.RunAborted(by=by))
+            handle.record(events.RunAborted(by=by))
 
 
-def attach(docket: Docket, packet: Packet, by: table.Actor) -> None:
+def attach(handle: RunHandle, packet: Packet, by: table.Actor) -> None:
     """For a Parent, changes count from here unless it reports an implementer. The engine takes its own baseline."""
-    docket.require_live()
-    run = docket.run
-    baseline = None if run.baseline or run.builds else authorship.take(docket.store, run, observe(docket.store), packet)
+    handle.require_live()
+    run = handle.run
+    baseline = None if run.baseline or run.builds else authorship.take(handle.store, run, observe(handle.store), packet)
     happened: list[events.Event] = [events.PacketAttached(packet, baseline, by=by)]
     if run.lane and run.packet and packet.routing.lane not in (run.lane, run.packet.routing.lane):
         reason = packet.routing.reclassification_reason or packet.routing.reason
         happened.append(events.LaneReclassified(run.lane, packet.routing.lane, reason, by=by))
-    docket.record(*happened)
+    handle.record(*happened)
 
 
-def start_implementer(docket: Docket, thread: str, by: table.Actor) -> None:
+def start_implementer(handle: RunHandle, thread: str, by: table.Actor) -> None:
     """An implementer that a Parent started. Only the first one moves the baseline, so no stray write is forgiven."""
-    run = docket.run
-    baseline = None if run.implementer else authorship.take(docket.store, run, observe(docket.store), run.packet)
-    docket.record(events.ImplementerStarted(thread, baseline, by=by))
+    run = handle.run
+    baseline = None if run.implementer else authorship.take(handle.store, run, observe(handle.store), run.packet)
+    handle.record(events.ImplementerStarted(thread, baseline, by=by))
 
 
-def accept(docket: Docket, by: table.Actor) -> None:
+def accept(handle: RunHandle, by: table.Actor) -> None:
     """`parent-verified`, for the observed candidate."""
-    from mandatemarshal.runs import verification
+    from mandatemarshal.runs.verify import verification
 
-    warnings = verification.require_evidence(docket)
-    docket.record(events.ParentVerified(docket.candidate.id, docket.terms, warnings, by=by))
+    warnings = verification.require_evidence(handle)
+    handle.record(events.ParentVerified(handle.candidate.id, handle.terms, warnings, by=by))
 
 
-def open_review(docket: Docket, thread: str, trust: Trust, by: table.Actor, shown: Sequence[str] = ()) -> None:
+def open_review(handle: RunHandle, thread: str, trust: Trust, by: table.Actor, shown: Sequence[str] = ()) -> None:
     started = events.ReviewerStarted(thread, trust, list(shown), by=by)
-    table.follow(docket.run.id, docket.run.phase, started.move(docket.run), by)
-    authorship.keep_trees(docket.store, docket.run.id, docket.base.tree, docket.candidate.content)
-    docket.record(started)
+    table.follow(handle.run.id, handle.run.phase, started.move(handle.run), by)
+    authorship.keep_trees(handle.store, handle.run.id, handle.base.tree, handle.candidate.content)
+    handle.record(started)
 
 
-def close_review(docket: Docket, thread: str, judgement: Judgement, played: Played) -> None:
+def close_review(handle: RunHandle, thread: str, judgement: Judgement, launch: LaunchRecord) -> None:
     """Record a verdict that we observed or witnessed. Only an observed PASS opens the gate; any other shuts it (G2)."""
-    from mandatemarshal.runs.gate import coverage
+    from mandatemarshal.gate import coverage
 
-    review, settled = docket.run.review_by(thread), judgement.settled()
-    base = docket.base if review is docket.run.review else None
-    uncommitted = _left_uncommitted(docket, review) if review else []
+    review, settled = handle.run.review_by(thread), judgement.settled()
+    base = handle.base if review is handle.run.review else None
+    uncommitted = _left_uncommitted(handle, review) if review else []
     tree = "" if review is None else review.content if uncommitted else review.tree
     passed = None
     if review and review.trust == "observed" and settled.verdict == "PASS":
         passed = coverage.Pass(
-            run_id=docket.run.id,
-            base=docket.base,
+            run_id=handle.run.id,
+            base=handle.base,
             tree=tree,
             candidate_id=review.candidate_id,
             at=clock.stamp(),
             shown=review.shown,
-            checks=[result.spec for result in docket.run.checks],
-            rules=[rule.id for rule in docket.standing.rules],
-            host=played.host,
-            requested=played.requested or Route(),
-            observed=played.observed,
+            checks=[result.spec for result in handle.run.checks],
+            rules=[rule.id for rule in handle.in_force.rules],
+            host=launch.host,
+            requested=launch.requested or Route(),
+            observed=launch.observed,
             uncommitted=uncommitted[:5],
         )
 
     def tell_the_gate(tx: Transaction) -> None:
         if passed:
-            coverage.record_pass(tx, docket.store.project, passed)
+            coverage.record_pass(tx, handle.store.project, passed)
         elif review and settled.verdict == "FIX":
-            coverage.record_fix(tx, docket.store.project, tree, base)
+            coverage.record_fix(tx, handle.store.project, tree, base)
         elif review and settled.verdict == "ESCALATE":
-            coverage.undo_passes(tx, docket.store.project, tree, base)
+            coverage.undo_passes(tx, handle.store.project, tree, base)
 
-    docket.record(events.RolePlayed(played), events.ReviewVerdict(thread, settled), also=tell_the_gate)
+    handle.record(events.RoleLaunched(launch), events.ReviewVerdict(thread, settled), also=tell_the_gate)
 
 
-def _left_uncommitted(docket: Docket, review: Review) -> list[str]:
+def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
     """The tracked files of submodules whose edits the reviewer saw. A commit here would hold only the rest."""
-    store = docket.store
+    store = handle.store
     changes = store.changes(unfold(store, review.tree, review.content), review.content) if store.project.git_dir else []
     return [text.storable(change.path) for change in changes if change.before and not change.before.startswith(GITLINK)]
 
 
-def complete(docket: Docket, by: table.Actor) -> None:
+def complete(handle: RunHandle, by: table.Actor) -> None:
     """Complete on the observed candidate. A mandate may be newer than the review, so the bounds are judged again."""
-    from mandatemarshal.runs import verification
+    from mandatemarshal.runs.verify import verification
 
-    table.follow(docket.run.id, docket.run.phase, "complete", by)
-    verification.require_evidence(docket)
-    docket.record(events.RunCompleted(by=by))
-
-
-def escalate(docket: Docket, escalation: Escalation) -> None:
-    docket.record(events.Escalated(Question("RUN_RECEIPT_ESCALATED", escalation), by=register.caller()))
+    table.follow(handle.run.id, handle.run.phase, "complete", by)
+    verification.require_evidence(handle)
+    handle.record(events.RunCompleted(by=by))
 
 
-def resolve(docket: Docket, decision: Decision, note: str) -> None:
-    docket.record(events.EscalationResolved(decision, _filled("note", note), by=register.caller()))
+def escalate(handle: RunHandle, escalation: Escalation) -> None:
+    handle.record(events.Escalated(Question("RUN_RECEIPT_ESCALATED", escalation), by=storage.caller()))
 
 
-def dispute(docket: Docket, finding_id: str, evidence: str) -> None:
-    docket.record(events.FindingDisputed(finding_id, _filled("evidence", evidence), by=register.caller()))
+def resolve(handle: RunHandle, decision: Decision, note: str) -> None:
+    handle.record(events.EscalationResolved(decision, _filled("note", note), by=storage.caller()))
 
 
-def rule_on(docket: Docket, finding_id: str, note: str, *, overruled: bool) -> None:
-    docket.record(events.FindingRuledOn(finding_id, overruled, _filled("note", note), by=register.caller()))
+def dispute(handle: RunHandle, finding_id: str, evidence: str) -> None:
+    handle.record(events.FindingDisputed(finding_id, _filled("evidence", evidence), by=storage.caller()))
 
 
-def _report_reviewer(docket: Docket, thread: str | None, by: table.Actor) -> None:
-    run = docket.run
+def rule_on(handle: RunHandle, finding_id: str, note: str, *, overruled: bool) -> None:
+    handle.record(events.FindingRuledOn(finding_id, overruled, _filled("note", note), by=storage.caller()))
+
+
+def _report_reviewer(handle: RunHandle, thread: str | None, by: table.Actor) -> None:
+    run = handle.run
     if run.review and run.review.trust == "witnessed" and run.review.thread == thread:
         return  # A subagent may have answered before its Parent gets to report that it started.
     events.require_reviewable(run)
@@ -192,21 +196,21 @@ def _report_reviewer(docket: Docket, thread: str | None, by: table.Actor) -> Non
         next_step = f"Wait for it, or launch another with `mandatemarshal run review {run.id}`."
         raise table.refusal("REVIEW_IN_PROGRESS", "a launched reviewer has this candidate", next_step)
     if thread in (os.environ.get(name) for name in identity.MARKERS if name.endswith("_ID")):
-        raise register.not_fresh(thread, "is the Parent's own")
-    open_review(docket, thread, "reported", by)
+        raise storage.not_fresh(thread, "is the Parent's own")
+    open_review(handle, thread, "reported", by)
 
 
-def _report_verdict(docket: Docket, thread: str | None, verdict: str | None, by: table.Actor) -> None:
+def _report_verdict(handle: RunHandle, thread: str | None, verdict: str | None, by: table.Actor) -> None:
     if verdict is None:
         raise table.refusal("VERDICT_REQUIRED", "review-verdict needs --verdict PASS, FIX or ESCALATE")
-    review = docket.run.review_by(thread) or docket.run.review
+    review = handle.run.review_by(thread) or handle.run.review
     if review and review.trust != "reported":
         if review.verdict != verdict:
             seen = f"answered {review.verdict}" if review.verdict else "has not answered"
             raise table.refusal("VERDICT_MISMATCH", f"the reviewer was {review.trust}, and it {seen}")
         return
     judgement = Judgement(verdict, "", []).settled()  # type: ignore[arg-type]  # `advance` checked the word.
-    docket.record(events.ReviewVerdict(thread or docket.run.review_thread or "", judgement, by=by))
+    handle.record(events.ReviewVerdict(thread or handle.run.review_thread or "", judgement, by=by))
 
 
 def _required(thread: str | None, transition: str) -> str:

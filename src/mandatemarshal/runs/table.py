@@ -6,7 +6,7 @@ Refusals, the `next` hint and the diagram in the docs all come from here. The on
 
 from typing import Literal, NamedTuple
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 
 Phase = Literal[
     "working", "verified", "reviewing", "passed", "fix-required", "correcting", "escalated", "completed", "aborted"

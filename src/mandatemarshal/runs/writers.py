@@ -1,6 +1,6 @@
 """Which sessions have written in which runs. Hooks ask at every write, so this reads no run's whole state."""
 
-from mandatemarshal import text
+from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger
 
 MOST_REMINDERS = 3

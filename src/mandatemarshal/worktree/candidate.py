@@ -3,7 +3,7 @@
 import hashlib
 import os
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree import files, git, trees, watch
 from mandatemarshal.worktree.entries import FOLDER, GITLINK
 from mandatemarshal.worktree.project import at

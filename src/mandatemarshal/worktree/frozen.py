@@ -12,8 +12,8 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 
-from mandatemarshal.errors import Refusal
-from mandatemarshal.paths import holds
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import holds
 from mandatemarshal.worktree import files, git, watch
 from mandatemarshal.worktree.candidate import submodules
 from mandatemarshal.worktree.entries import GITLINK, LINK

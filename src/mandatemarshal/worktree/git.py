@@ -5,9 +5,9 @@ import signal
 import subprocess
 from collections.abc import Iterable, Mapping
 
-from mandatemarshal import identity
-from mandatemarshal.errors import Refusal, disk_full
-from mandatemarshal.text import excerpt, one_line
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal, disk_full
+from mandatemarshal.base.text import excerpt, one_line
 from mandatemarshal.worktree.project import Project
 
 WHOLE_PATH = "MANDATEMARSHAL_WHOLE_PATH"  # The caller's PATH, for a filter once it is confined.

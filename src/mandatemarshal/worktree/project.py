@@ -3,8 +3,8 @@
 import os
 import sys
 
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import NamedTuple
 
 
 class Project(NamedTuple):

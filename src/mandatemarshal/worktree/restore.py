@@ -7,7 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Sequence
 
-from mandatemarshal import home
+from mandatemarshal.base import home
 from mandatemarshal.worktree import files, git, settings, trees
 from mandatemarshal.worktree.candidate import observe, unfold
 from mandatemarshal.worktree.entries import FOLDER, GITLINK, LINK

@@ -49,5 +49,5 @@ def _harmless(command: str, per_file: bool) -> str:
         return f"git-lfs {lfs[1]}"
     import shlex
 
-    wrapper = shlex.join([sys.executable, "-PE", "-m", "mandatemarshal.worktree.filter", os.fsencode(command).hex()])
+    wrapper = shlex.join([sys.executable, "-PE", "-m", "mandatemarshal.sandbox.git_filter", os.fsencode(command).hex()])
     return f"{wrapper.replace('%', '%%')} %f" if per_file else wrapper

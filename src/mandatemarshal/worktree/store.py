@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree import files, git, trees
 from mandatemarshal.worktree.entries import FOLDER, GITLINK, RAW, Change, read_raw
 from mandatemarshal.worktree.project import Project, format_setting, project_id

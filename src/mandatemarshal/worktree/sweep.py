@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from mandatemarshal import home
+from mandatemarshal.base import home
 from mandatemarshal.worktree import files, git, watch
 from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store

@@ -12,9 +12,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
-from mandatemarshal.paths import stamp
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import stamp
 from mandatemarshal.worktree import files, settings, trees
 from mandatemarshal.worktree.entries import GITLINK
 from mandatemarshal.worktree.index import Copy, Difference, Index

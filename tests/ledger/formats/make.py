@@ -10,9 +10,9 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from mandatemarshal.engine import demo_convention
-from mandatemarshal.identity import owner_name
+from mandatemarshal.base.identity import owner_name
 from mandatemarshal.ledger.database import FILE_NAME, VERSION
+from mandatemarshal.setup import demo_convention
 from tests.support import packets, postgres
 from tests.support.machine import Machine, builds, judges
 

@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from mandatemarshal import home
+from mandatemarshal.base import home
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import book, watch
+from mandatemarshal.rules import storage, watch
 from mandatemarshal.rules.team import follower, refresh
 from tests.support.mcp_clients import eventually
 
@@ -25,7 +25,7 @@ def write(team, number):
 
 
 def copied(ledger):
-    return [rule.id for rule in book.active(ledger)]
+    return [rule.id for rule in storage.active(ledger)]
 
 
 def connections(team):

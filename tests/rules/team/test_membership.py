@@ -6,7 +6,7 @@ from urllib.parse import quote
 import pytest
 
 from mandatemarshal import api
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules.team import replica, server, variables
 from tests.support.postgres import PASSWORD
 from tests.support.sessions import Session

@@ -8,11 +8,11 @@ import time
 
 import pytest
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hooks import entry
-from mandatemarshal.rules import book
-from mandatemarshal.rules.team import moments, server
+from mandatemarshal.rules import storage
+from mandatemarshal.rules.team import elapsed, server
 from tests.support.sessions import Session
 
 DAY = 86400
@@ -44,7 +44,7 @@ def test_a_read_only_home_still_gets_the_servers_answer(team, machine, ledger):
     sandbox = ("bwrap", "--dev-bind", "/", "/", "--ro-bind", machine.state, machine.state)
     answer, _ = installed_hook(machine, "git push", under=sandbox)
     assert '"deny"' in answer and new in answer and old not in answer
-    assert [rule.id for rule in book.active(ledger)] == [old]
+    assert [rule.id for rule in storage.active(ledger)] == [old]
 
 
 def test_without_the_server_known_rules_apply_until_the_copy_is_stale(team, machine, pass_time):
@@ -82,7 +82,7 @@ def test_the_owner_waives_a_stale_copy_for_a_while_but_not_its_rules(team, machi
 @pytest.mark.parametrize("how", ["clock set back meanwhile", "switched off meanwhile"])
 def test_a_copy_ages_whichever_clock_misses_it(team, machine, pass_time, how):
     team.shut_out()
-    pass_time(DAY, wall=0) if how.startswith("clock") else pass_time(-moments.now().uptime, wall=DAY)
+    pass_time(DAY, wall=0) if how.startswith("clock") else pass_time(-elapsed.now().uptime, wall=DAY)
     assert "TEAM_STALE" in Session(machine).denial("git push")
 
 
@@ -93,12 +93,12 @@ def test_expiry_follows_the_servers_clock(team, machine, ledger, monkeypatch, pa
     monkeypatch.setattr(clock, "stamp", lambda seconds=None: stamp(time.time() if seconds is None else seconds))
     freeze = team.set("Freeze", "--ttl", "1h")
     assert team.listed() == [freeze]
-    assert 3000 < clock.seconds(book.find(ledger, freeze).expires_at) - true_time() <= 3600
+    assert 3000 < clock.seconds(storage.find(ledger, freeze).expires_at) - true_time() <= 3600
     assert 3000 < team.json(machine, "status")["mandates"][0]["secondsLeft"] <= 3600
     pass_time(60, wall=9 * DAY)
-    assert [book.state(rule) for rule in book.active(ledger)] == ["active"]
+    assert [storage.state(rule) for rule in storage.active(ledger)] == ["active"]
     pass_time(3600, wall=-20 * DAY)
-    assert book.active(ledger) == [] and book.state(book.find(ledger, freeze)) == "expired"
+    assert storage.active(ledger) == [] and storage.state(storage.find(ledger, freeze)) == "expired"
     assert team.listed() == [freeze]  # On the server that hour has not passed.
 
 
@@ -138,5 +138,5 @@ def test_a_damaged_row_of_the_copy_is_mended_from_the_server(team, machine, ledg
     team.listed()
     with ledger.write() as tx:
         tx.execute("UPDATE team_mandates SET record = 'x'")
-    assert [(rule.unreadable, rule.enforce) for rule in book.active(ledger)] == [(True, True)]
+    assert [(rule.unreadable, rule.enforce) for rule in storage.active(ledger)] == [(True, True)]
     assert "Freeze" in json.dumps(team.json(machine, "preflight", "push", exit=3))

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules.team import remotes
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from typing import Any, Literal, NamedTuple
 
 import mandatemarshal
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hosts.dialect import TIMEOUT, WAKE_TIMEOUT
 from mandatemarshal.hosts.install import files
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from typing import Any, Literal, NamedTuple
 
-from mandatemarshal import documents, home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import documents, home
+from mandatemarshal.base.errors import Refusal
 
 INVALID = "INSTALL_FILE_INVALID"
 UNCHANGED = "No file was changed."

@@ -10,8 +10,8 @@ import threading
 import time
 from collections.abc import Iterator
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 
 _HEARTBEAT = 30

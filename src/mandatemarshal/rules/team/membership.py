@@ -3,12 +3,12 @@
 import json
 import os
 
-from mandatemarshal import clock, identity
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock, identity
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.roles import Record
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import moments, passwords, refresh, replica
+from mandatemarshal.rules.team import elapsed, passwords, refresh, replica
 from mandatemarshal.rules.team.replica import PASSWORD_FROM, STREAM, Address
 
 
@@ -82,7 +82,7 @@ def waive(ledger: Ledger, seconds: float, note: str | None) -> None:
     """Let public actions go by the copy for a while, however old it is. Its mandates still apply."""
     with ledger.write() as tx:
         age = replica.joined(ledger).reading.age
-        tx.execute("UPDATE team SET waiver = ?", json.dumps([moments.now(), seconds]))
+        tx.execute("UPDATE team SET waiver = ?", json.dumps([elapsed.now(), seconds]))
         facts = {"by": identity.owner_name(), "for": clock.span(seconds), "copyAge": clock.span(age), "note": note}
         tx.append(STREAM, "staleness-waived", facts)
 
@@ -94,13 +94,13 @@ def standing(ledger: Ledger) -> Standing:
     failure, may_write = None, None
     lost: list[Rule] = []
     try:
-        from mandatemarshal.rules.team import orders, tables
+        from mandatemarshal.rules.team import issuing, tables
         from mandatemarshal.rules.team.server import READ_SECONDS, Server
 
         with Server(team.address, READ_SECONDS) as server:
             snapshot, may_write = tables.read(server, ended_too=True), tables.may_write(server, team.address["user"])
         refresh.keep(ledger, team.address, snapshot)
-        lost = orders.lost(ledger, snapshot)
+        lost = issuing.lost(ledger, snapshot)
     except Refusal as refusal:
         failure = refusal
     team = replica.joined(ledger)

@@ -3,8 +3,8 @@
 import os
 import re
 
-from mandatemarshal import home
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules.team.replica import Address
 
 

@@ -3,8 +3,8 @@
 import json
 from typing import TYPE_CHECKING, NamedTuple
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.rules.rule import as_json, encode, stream
 from mandatemarshal.rules.team import replica
@@ -63,7 +63,7 @@ def keep(ledger: Ledger, address: Address, snapshot: "Snapshot") -> None:
 
 
 def store(tx: Transaction, snapshot: "Snapshot") -> None:
-    from mandatemarshal.rules import orders
+    from mandatemarshal.rules import issuing
 
     tx.execute("UPDATE team SET reading = ?", json.dumps(snapshot.reading))
     known = {rule.id: rule for rule in replica.stored(tx.ledger, [rule.id for rule in snapshot.mandates])}
@@ -76,7 +76,7 @@ def store(tx: Transaction, snapshot: "Snapshot") -> None:
         if before is None or before.unreadable != rule.unreadable:
             tx.append(stream(rule.id), "rule-issued", as_json(rule._replace(revoked_at=None)))
         if rule.revoked_at and not (before and before.revoked_at):
-            orders.note_revocation(tx, rule.id, snapshot.revokers.get(rule.id, "the team"))
+            issuing.note_revocation(tx, rule.id, snapshot.revokers.get(rule.id, "the team"))
 
 
 def after(team: Team, failure: Refusal) -> Outcome:

@@ -8,10 +8,10 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 
-from mandatemarshal import home, identity, text
 from mandatemarshal.actions.effects import PUBLIC, Action
-from mandatemarshal.errors import Refusal
-from mandatemarshal.paths import stamp
+from mandatemarshal.base import home, identity, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import stamp
 from mandatemarshal.worktree.project import Project, enclosing, locate
 
 _LONGEST = 500

@@ -7,13 +7,13 @@ in which two processes store what they read does not matter.
 import json
 from collections.abc import Iterable
 
-from mandatemarshal import clock
-from mandatemarshal.errors import Refusal
-from mandatemarshal.hints import NamedTuple
+from mandatemarshal.base import clock
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import Rule, from_rows
-from mandatemarshal.rules.team import moments
-from mandatemarshal.rules.team.moments import Moment
+from mandatemarshal.rules.team import elapsed
+from mandatemarshal.rules.team.elapsed import Moment
 
 STREAM = "team"
 
@@ -36,11 +36,11 @@ class Reading(NamedTuple):
 
     @property
     def server_now(self) -> float:
-        return self.server_time + moments.at_least_since(self.moment)
+        return self.server_time + elapsed.at_least_since(self.moment)
 
     @property
     def age(self) -> float:
-        return moments.maybe_since(self.moment)
+        return elapsed.maybe_since(self.moment)
 
 
 class Team(NamedTuple):
@@ -67,7 +67,7 @@ def team(ledger: Ledger) -> Team | None:
     try:
         address, (moment, server_time, stale_after), waiver = (json.loads(each or "null") for each in rows[0])
         reading = Reading(Moment(*moment), server_time, stale_after)
-        waived_for = max(waiver[1] - moments.maybe_since(Moment(*waiver[0])), 0) if waiver else 0
+        waived_for = max(waiver[1] - elapsed.maybe_since(Moment(*waiver[0])), 0) if waiver else 0
     except (ValueError, TypeError) as error:
         next_step = "The Owner runs `mandatemarshal team leave`, and joins again."
         raise Refusal("LEDGER_DAMAGED", f"{ledger.path} does not say which team it follows", next_step) from error

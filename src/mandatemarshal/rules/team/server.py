@@ -16,8 +16,8 @@ from collections.abc import Callable, Mapping
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
-from mandatemarshal import text
-from mandatemarshal.errors import Refusal
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules.team import variables
 from mandatemarshal.rules.team.replica import PASSWORD_FROM, Address
 

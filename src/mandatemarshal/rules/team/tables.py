@@ -7,12 +7,12 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mandatemarshal import clock, documents, text
-from mandatemarshal.errors import Refusal
-from mandatemarshal.roles import Document
+from mandatemarshal.base import clock, documents, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document
 from mandatemarshal.rules import drafting
 from mandatemarshal.rules.rule import EVERYONE, TEAM, TEAM_PREFIX, Rule, stand_in
-from mandatemarshal.rules.team import moments, remotes
+from mandatemarshal.rules.team import elapsed, remotes
 from mandatemarshal.rules.team.replica import Reading
 from mandatemarshal.rules.team.server import Server
 
@@ -96,7 +96,7 @@ def reading(server: Server) -> Reading:
         raise Refusal("TEAM_NOT_FOUND", "the team's database was emptied", "Run `mandatemarshal team create` again.")
     if rows[0][0] != FORMAT:
         raise _other_format()
-    return Reading(moments.now(), *rows[0][1:])
+    return Reading(elapsed.now(), *rows[0][1:])
 
 
 def read(server: Server, known: Sequence[str] = (), *, ended_too: bool = False) -> Snapshot:

@@ -1,0 +1,1 @@
+"""What each known program would do with its arguments."""

@@ -1,0 +1,1 @@
+"""Reads a shell command line as bash would, and runs nothing."""

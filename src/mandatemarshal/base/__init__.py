@@ -1,0 +1,1 @@
+"""What every package needs: errors, records, identity, settings, text and processes."""

@@ -1,0 +1,104 @@
+"""Who is calling: the Owner, or an agent and which one (T3)."""
+
+import os
+from collections.abc import Mapping
+
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+
+TOKEN = "MANDATEMARSHAL_OWNER_TOKEN"
+CREDENTIAL = "MANDATEMARSHAL_CREDENTIAL"
+ROLE = "MANDATEMARSHAL_ROLE"
+
+MARKERS = {
+    "CLAUDECODE": "claude",
+    "CLAUDE_CODE_SESSION_ID": "claude",
+    "CODEX_THREAD_ID": "codex",
+    "CODEX_SESSION_ID": "codex",
+    "CODEX_SANDBOX": "codex",
+    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
+    "CURSOR_AGENT": "cursor",
+    "GEMINI_CLI": "gemini",
+    "OPENCODE": "opencode",
+    "AI_AGENT": "agent",
+    ROLE: "agent",
+}
+"""Variables that hosts set for the commands that their agents run, and the host that each one gives away."""
+
+
+def marker() -> str | None:
+    """The variable which shows that an agent is calling, if there is one."""
+    return next((name for name in MARKERS if name in os.environ), None)
+
+
+def host_name() -> str | None:
+    return MARKERS.get(marker() or "")
+
+
+def launched_role() -> str | None:
+    """The role that we launched this process, or its ancestor, to play (R12)."""
+    return os.environ.get(ROLE)
+
+
+def refuse_role(action: str, code: str = "RUN_RECEIPT_RECURSION") -> None:
+    """R12."""
+    if (role := launched_role()) is not None:
+        cause = f"this is the launched role {role}, which may not {action}"
+        raise Refusal(code, cause, "Do your own part and report; whatever launched you goes on.")
+
+
+def is_owner() -> bool:
+    return marker() is None and (os.isatty(0) or has_owner_token())
+
+
+def require_owner(action: str) -> None:
+    if is_owner():
+        return
+    if found := marker():
+        raise Refusal("OWNER_ONLY", f"only the Owner may {action}, and this is an agent ({found})", "Ask the Owner.")
+    reason = f"{TOKEN} is not the current token" if os.environ.get(TOKEN) else "there is no terminal on standard input"
+    raise Refusal("OWNER_ONLY", f"only the Owner may {action}, and {reason}", "The Owner runs it at a terminal.")
+
+
+def owner_name() -> str:
+    import pwd
+
+    try:
+        return pwd.getpwuid(os.getuid()).pw_name
+    except KeyError:  # A container may run as a user with no entry.
+        return "owner"
+
+
+def issue_token() -> str:
+    """Make the Owner's token, which replaces any earlier one. Only its hash is kept."""
+    token = new_secret("mmo")
+    home.replace_file(os.path.join(home.folder(), "owner-token.sha256"), fingerprint(token).encode())
+    return token
+
+
+def has_owner_token() -> bool:
+    token = os.environ.get(TOKEN)
+    if not token:
+        return False
+    try:
+        with open(home.path("owner-token.sha256"), "rb") as file:
+            return file.read() == fingerprint(token).encode()
+    except FileNotFoundError:
+        return False
+
+
+def new_secret(prefix: str) -> str:
+    """A token or credential. A prefix of `mm` and one letter lets redaction recognise it."""
+    return f"{prefix}_{os.urandom(24).hex()}"
+
+
+def fingerprint(secret: str) -> str:
+    """What is stored in place of a secret."""
+    import hashlib
+
+    return hashlib.sha256(os.fsencode(secret.strip())).hexdigest()
+
+
+def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
+    """Our environment without the Owner's token or a participant's credential, which no child inherits (T4)."""
+    return {name: value for name, value in os.environ.items() if name not in (TOKEN, CREDENTIAL)} | dict(extra or {})

@@ -1,1 +1,0 @@
-"""Launches the roles of runs and conventions, and sets a project up."""

@@ -1,0 +1,200 @@
+"""Carries PASSes across a rebase, merge or squash that touches none of their files, once the checks pass again (G4)."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from mandatemarshal.base import clock, home, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold
+from mandatemarshal.checks.running import CheckSpec, run_check
+from mandatemarshal.gate import coverage, history
+from mandatemarshal.gate.coverage import Carry, Link
+from mandatemarshal.gate.history import Base
+from mandatemarshal.gate.span import Span
+from mandatemarshal.worktree.entries import Change
+from mandatemarshal.worktree.git import resolve
+
+Checking = Literal["as-caller", "confined", "deferred"]
+"""How a door may run checks: as its caller would, only in a sandbox (T4), or not at all, for want of time."""
+
+Difference = dict[str, str | None]
+"""A tree, as the paths at which it differs from the base."""
+
+_SEARCH_LIMIT = 2000
+"""Trees to try. Giving up costs a review and never opens the gate."""
+
+
+def find(span: Span) -> Link | None:
+    """A carry to the head from a covered commit or the merge base, with the checks that it has yet to pass."""
+    from mandatemarshal.gate.in_force import standing_checks
+
+    if not coverage.recent(span.ledger, span.project, 1):
+        return None
+    for base in (*(Base(commit.tree, commit.id) for commit in span.newest_covered()), span.root):
+        changes = history.changes(span.project, base.tree, span.tree)
+        if numbers := _Search(span, base).explain(changes):
+            passes = coverage.passes(span.ledger, numbers)
+            if [passed.tree for passed in passes] == [*(passed.base.tree for passed in passes[1:]), span.tree]:
+                return Link(base.tree, span.tree, numbers)  # These very bytes passed. The base has taken in a part.
+            earlier = [check for passed in passes for check in passed.checks]
+            standing = standing_checks(span.ledger, span.store, base, [change.path for change in changes])
+            checks = {(check.command, check.expected_exit): check for check in (*earlier, *standing)}
+            return Link(base.tree, span.tree, numbers, Carry(numbers, list(checks.values()), clock.stamp()))
+    return None
+
+
+def with_checks(span: Span, link: Link, wanted: list[CheckSpec]) -> Link | None:
+    """The link with those of these checks, such as a new contract's, that its tree has yet to pass. None if none."""
+    if not (due := coverage.unchecked(span.ledger, span.project, link.tree, wanted)):
+        return None
+    earlier = link.carry.checks if link.carry else []
+    return link._replace(carry=Carry(link.passes, earlier + due, clock.stamp()))
+
+
+def confirm(span: Span, link: Link, checking: Checking) -> Hold | None:
+    """Run a carry's checks and remember it, or say why it does not hold yet."""
+    if link.carry is None:
+        return None
+    checks = link.carry.checks
+    if checks and checking == "deferred":
+        cause = "its review still counts, once the checks have passed on this base and under these contracts"
+        return Hold("GATE_CHECKS_PENDING", f"{cause}. Run `mandatemarshal gate {span.head[:12]}`, then try again.")
+    if checks:
+        home.folder()  # Better to refuse now than after minutes of checks whose result cannot be kept.
+        if hold := run_checks(span, checks, sandbox_required=checking == "confined"):
+            return hold
+    try:
+        with span.ledger.write() as tx:
+            stands = coverage.record_carry(tx, span.project, link)
+    except Refusal as refusal:
+        if refusal.code != "HOME_READ_ONLY":
+            raise
+        return None  # With no checks, it is as quick to work out again.
+    return None if stands else Hold("GATE_FIX_STANDS", "a reviewer has just answered FIX. Correct it and review again.")
+
+
+class _Search:
+    """Takes passed patches back out of the head, newest first, until nothing but the base is left."""
+
+    def __init__(self, span: Span, base: Base) -> None:
+        self._span, self._base = span, base
+        self._files: dict[str, str] | None = None
+        self._patches: dict[int, list[Change]] = {}
+        self._assumptions: dict[int, list[Change] | None] = {}
+        self._producers: dict[tuple[str, str | None], list[int]] = {}
+
+    def explain(self, changes: list[Change]) -> list[int] | None:
+        """The PASSes that, applied to the base in this order, make exactly these changes."""
+        waiting: list[tuple[Difference, list[int]]] = [({change.path: change.after for change in changes}, [])]
+        tried: set[int] = set()
+        while waiting and len(tried) < _SEARCH_LIMIT:
+            difference, undone = waiting.pop()
+            if not difference:
+                return undone
+            if (known_as := hash(frozenset(difference.items()))) not in tried:
+                tried.add(known_as)
+                waiting += [(earlier, [number, *undone]) for number, earlier in self._undoings(difference)]
+        return None
+
+    def _undoings(self, difference: Difference) -> Iterator[tuple[int, Difference]]:
+        numbers: set[int] = set()
+        for state in difference.items():
+            if not self._producing(*state):
+                return
+            numbers.update(self._producing(*state))
+        waiting = sorted(numbers)
+        for number in waiting:
+            if number not in self._patches:
+                self._patches[number] = coverage.patch(self._span.ledger, number)
+            patch = self._patches[number]
+            if since := next((each.path for each in patch if self._entry(difference, each.path) != each.after), None):
+                # A later PASS may have put that path back as the base has it, which the difference does not show.
+                later = [other for other in self._producing(since, self._entry(difference, since)) if other > number]
+                waiting += sorted(set(later) - numbers)
+                numbers.update(later)
+                continue
+            before = difference | {change.path: change.before for change in patch}
+            if self._keeps_assumptions(number, before):
+                earlier = {path: entry for path, entry in before.items() if entry != self._entry({}, path)}
+                yield number, earlier
+                if landed := self._landed(number, earlier):
+                    yield number, {path: entry for path, entry in earlier.items() if path not in landed}
+
+    def _producing(self, path: str, entry: str | None) -> list[int]:
+        if (path, entry) not in self._producers:
+            self._producers[path, entry] = coverage.producing(self._span.ledger, self._span.project, path, entry)
+        return self._producers[path, entry]
+
+    def _landed(self, number: int, earlier: Difference) -> set[str]:
+        """The paths at which the base already has this PASS's own work: its result, or a version shown on the way."""
+        at_base = {change: self._entry({}, change.path) for change in self._patches[number] if change.path in earlier}
+        shown = set(coverage.passes(self._span.ledger, [number])[0].shown) if at_base else set()
+        return {
+            change.path for change, entry in at_base.items() if entry == change.after or history.blobs([entry]) & shown
+        }
+
+    def _entry(self, difference: Difference, path: str) -> str | None:
+        if path in difference:
+            return difference[path]
+        if self._files is None:
+            self._files = history.files(self._span.project, self._base.tree)
+        return self._files.get(path)
+
+    def _keeps_assumptions(self, number: int, difference: Difference) -> bool:
+        """Whether this tree is newer than the base that the reviewer saw, and so lacks nothing that it took as given.
+
+        This tells a rebase from a backport, and a stacked branch from one that has lost the branch below it.
+        """
+        if number not in self._assumptions:
+            self._assumptions[number] = self._assumed(coverage.passes(self._span.ledger, [number])[0].base)
+        assumed = self._assumptions[number]
+        return assumed is not None and all(self._entry(difference, change.path) != change.before for change in assumed)
+
+    def _assumed(self, reviewed: Base) -> list[Change] | None:
+        """What the reviewer's base had that our base's history has not. None if that can no longer be told."""
+        project = self._span.project
+        if reviewed.commit is None:
+            return []
+        if not resolve(project, f"{reviewed.commit}^{{commit}}"):
+            return None
+        shared = history.fork(project, reviewed.commit, self._base.commit)
+        return history.changes(project, shared.tree if shared else self._span.store.empty_tree, reviewed.tree)
+
+
+def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -> Hold | None:
+    """Check exactly the bytes being judged: in the worktree if it holds just those, or else in a frozen copy."""
+    from mandatemarshal.sandbox import confine
+    from mandatemarshal.worktree.candidate import observe
+    from mandatemarshal.worktree.frozen import frozen, lendable
+
+    def first_failure(stand_in: str | None, borrow: list[str]) -> Hold | None:
+        stream = coverage.stream(span.project)
+        for check in checks:
+            result = run_check(
+                check,
+                span.project.top,
+                trace_stream=stream,
+                sandbox_required=sandbox_required,
+                stand_in=stand_in,
+                borrow=borrow,
+            )
+            if stand_in and result.stopped_by_sandbox:
+                return elsewhere
+            if not result.passed:
+                cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {result.ending}"
+                return Hold("GATE_CHECK_FAILED", f"{cause}. Make it pass, then run `mandatemarshal review`.")
+        return None
+
+    elsewhere = Hold(
+        "GATE_CHECKS_PENDING",
+        f"its checks must run on exactly its files, and the worktree holds others. Check out {span.head[:12]} with no "
+        "other changes, and run `mandatemarshal gate`.",
+    )
+    if (present := observe(span.store).content) == span.tree:
+        return first_failure(None, []) or (None if observe(span.store).content == span.tree else elsewhere)
+    borrow = lendable(span.store, span.tree, present)
+    # Only bubblewrap can put the copy where the worktree is. Otherwise an editable install would test the worktree.
+    if borrow and confine.available() != "bubblewrap":
+        return elsewhere
+    with frozen(span.store, span.tree) as copy:
+        return first_failure(copy, borrow)

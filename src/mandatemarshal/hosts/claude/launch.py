@@ -1,0 +1,213 @@
+"""The `claude` host: one `claude -p` for each role, with its route read back from a hook and from the server."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from mandatemarshal.base import documents, home, processes
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
+from mandatemarshal.hosts import dialect, models, schemas
+from mandatemarshal.hosts.launch import Launch, Outcome
+from mandatemarshal.hosts.session import Session, json_object
+from mandatemarshal.sandbox import confine
+
+_READING = ("Glob", "Grep", "Read")
+_BUILDING = (*_READING, "Bash", "Edit", "NotebookEdit", "Write")
+"""No subagent, which could run on any route, and no second way to run a command, so that we see them all (R8)."""
+
+_ECHO = [{"hooks": [{"type": "command", "command": "cat >&2"}]}]
+"""Only a hook is told the effort that was really sent. What it writes to standard error comes to us as an event."""
+
+_LOGIN = (
+    "apiKeyHelper",
+    "awsAuthRefresh",
+    "awsCredentialExport",
+    "forceLoginMethod",
+    "forceLoginOrgUUID",
+    "gcpAuthRefresh",
+    "modelOverrides",
+    "proxyAuthHelper",
+)
+"""The user's settings that reach the model, with `env`. `--restricted` would drop them with all the others."""
+
+
+class Claude:
+    name: HostName = "claude"
+
+    def __init__(self, settings: HostSettings) -> None:
+        self.settings = settings
+
+    def route(self, role: Role, effort: Effort) -> Route:
+        return models.offered(self, role, models.route(self.name, self.settings, role, effort))
+
+    def efforts(self, model: str) -> list[str] | None:
+        return models.table(self.name).efforts.get(_release(model)[0])
+
+    def launch(self, launch: Launch) -> Outcome:
+        session = Session(self.name, self.settings, launch)
+        with session.playing():
+            flags, settings, env = _read_only(launch) if launch.read_only else _workspace(launch)
+            exact = {
+                "CLAUDE_CODE_EFFORT_LEVEL": str(launch.route.effort),  # It wins over the flag, wherever it is set.
+                "CLAUDE_CODE_DISABLE_LEGACY_MODEL_REMAP": "1",
+                "CLAUDE_CODE_NO_MODEL_FALLBACK": "1",
+                "CLAUDE_CODE_DISABLE_BACKGROUND_TASKS": "1",
+            }
+            settings |= {"env": exact, "hooks": {"PreToolUse": _ECHO, "Stop": _ECHO}, "disableAllHooks": False}
+            tools = _READING if launch.read_only else _BUILDING
+            argv = [
+                *self.settings.command,
+                "-p",
+                "--output-format",
+                "stream-json",
+                "--verbose",
+                "--include-hook-events",
+            ]
+            argv += ["--model", str(launch.route.model), "--effort", str(launch.route.effort), *flags]
+            argv += ["--tools", ",".join(tools), "--strict-mcp-config", "--settings", json.dumps(settings)]
+            argv += ["--json-schema", json.dumps(schemas.inlined(launch.result_schema))]
+            turn = _Turn(session, tools)
+            turn.conclude(session.run(argv, launch.prompt, env=env | exact, on_event=turn.follow))
+        return session.outcome
+
+
+def _read_only(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str]]:
+    """Flags, settings and variables that shut out all that the candidate could configure (R4)."""
+    flags = ["--restricted", "--disable-slash-commands", "--permission-mode", "dontAsk", "--no-session-persistence"]
+    flags += [word for path in launch.readable for word in ("--add-dir", path)]
+    own = _settings(os.path.join(dialect.folder("claude"), "settings.json"))
+    env = {name: str(value) for name, value in (own.get("env") or {}).items()}
+    env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # Otherwise an `@path` in the quoted diff pulls that file in.
+    return flags, {key: own[key] for key in _LOGIN if key in own}, env
+
+
+def _workspace(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str]]:
+    """Commands are approved because they are sandboxed. The editing tools are not, so they have a rule of their own."""
+    ours = os.path.realpath(home.path())
+    sandbox = {
+        "enabled": True,
+        "failIfUnavailable": True,
+        "allowUnsandboxedCommands": False,
+        "filesystem": {"allowWrite": [confine.cache_folder()], "denyWrite": [ours]},
+    }
+    permissions = {
+        # The sandbox's own approval stops at any loop, variable or here-document.
+        "allow": ["Bash", *(f"Read(/{path}/**)" for path in launch.readable)],
+        "deny": [f"Edit(/{ours}/**)", *(f"Bash({pattern})" for pattern in _unsandboxed(launch.folder))],
+    }
+    return ["--permission-mode", "acceptEdits"], {"sandbox": sandbox, "permissions": permissions}, {}
+
+
+def _unsandboxed(project: str) -> Iterator[str]:
+    """The commands that some settings file exempts from the sandbox. Our approval must not reach them."""
+    local = (os.path.join(project, ".claude", name) for name in ("settings.json", "settings.local.json"))
+    for path in (os.path.join(dialect.folder("claude"), "settings.json"), *local):
+        match _settings(path):
+            case {"sandbox": {"excludedCommands": list(patterns)}}:
+                yield from patterns
+
+
+def _settings(path: str) -> dict[str, Any]:
+    content = documents.read(path).strip() if os.path.exists(path) else b""
+    return documents.parse(content or b"{}", path, "HOST_UNAVAILABLE")
+
+
+def _release(model: str) -> tuple[str, str | None]:
+    """A model's name and date, without what a cloud provider or a context size puts around them."""
+    found = re.fullmatch(r"(?:.*[./])?(claude-.+?)(?:[-@](\d{8}))?(?:-v\d+(?::\d+)?)?(?:\[\w+\])?", model)
+    return (found[1], found[2]) if found else (model, None)
+
+
+def _usage(bill: dict[str, Any]) -> Usage:
+    used = bill.get("usage") or {}
+    fresh, stored, cached, output = (
+        used.get(f"{kind}_tokens") or 0 for kind in ("input", "cache_creation_input", "cache_read_input", "output")
+    )
+    cost = bill.get("total_cost_usd") or 0
+    return Usage(input_tokens=fresh + stored + cached, cached_input_tokens=cached, output_tokens=output, cost_usd=cost)
+
+
+class _Turn:
+    """Follows the events of one `claude -p`."""
+
+    def __init__(self, session: Session, tools: tuple[str, ...]) -> None:
+        self.session = session
+        self.tools = {*tools, "StructuredOutput"}
+        self.commands: dict[str, str] = {}
+        self.replies: set[str | None] = set()
+        self.result: dict[str, Any] | None = None
+
+    def follow(self, event: dict[str, Any]) -> None:
+        session = self.session
+        match event:
+            case {"type": "system", "subtype": "init", "tools": list(tools)}:
+                session.outcome.thread = event.get("session_id")
+                if extra := set(tools) - self.tools:
+                    raise session.not_isolated(f"it also offered {', '.join(sorted(extra))}")
+                if event.get("permissionMode") == "bypassPermissions":
+                    raise session.not_isolated("it bypassed its permission checks")
+            case {"type": "system", "subtype": "model_fallback", "fallback_model": str(model)}:
+                self._served_by(model)
+            case {"type": "system", "subtype": "hook_response", "stderr": str(echoed)}:
+                self._heed(json_object(echoed.encode(errors="replace")) or {})
+            case {"type": "assistant", "message": {"model": str(model), "content": list(blocks)}}:
+                self._count(event["message"])
+                if model != "<synthetic>":  # Claude Code's own wording of an error.
+                    self._served_by(model)
+                for block in blocks:
+                    self._note(block)
+            case {"type": "result"}:
+                self._finish(event)
+
+    def _heed(self, payload: dict[str, Any]) -> None:
+        if payload.get("hook_event_name") in ("PreToolUse", "Stop") and (model := payload.get("model")):
+            used = Route(model, (payload.get("effort") or {}).get("level"))
+            self.session.observe(used, same_model=self._is_wanted(model))
+
+    def _served_by(self, model: str) -> None:
+        if not self._is_wanted(model):
+            self.session.outcome.observed = Route(model)
+            raise self.session.substituted(model)
+
+    def _is_wanted(self, model: str) -> bool:
+        (name, date), (wanted, wanted_date) = _release(model), _release(str(self.session.launch.route.model))
+        return name == wanted and (date == wanted_date or None in (date, wanted_date))
+
+    def _note(self, block: object) -> None:
+        match block:
+            case {"type": "tool_use", "name": "Bash", "id": str(call), "input": {"command": str(command)}}:
+                if "Bash" in self.tools:
+                    self.commands[call] = command
+                    self.session.tell(f"running {command}")
+            case {"type": "tool_use", "name": str(tool), "input": {"file_path": str(path)}} if tool in self.tools:
+                self.session.tell(f"{'reading' if tool == 'Read' else 'editing'} {os.path.basename(path)}")
+            case {"type": "tool_use", "input": {"pattern": str(pattern)}}:
+                self.session.tell(f"searching for {pattern}")
+
+    def _count(self, reply: dict[str, Any]) -> None:
+        """What a launch that is stopped has cost at least. A reply comes as one event for each of its blocks."""
+        if reply.get("id") not in self.replies:
+            self.replies.add(reply.get("id"))
+            self.session.outcome.usage += _usage(reply)
+
+    def _finish(self, result: dict[str, Any]) -> None:
+        self.result = result
+        self.session.outcome.usage = _usage(result)
+        denied = {denial.get("tool_use_id") for denial in result.get("permission_denials", ())}
+        self.session.outcome.commands = [command for call, command in self.commands.items() if call not in denied]
+
+    def conclude(self, finished: processes.Finished) -> None:
+        """`subtype` says "success" after an API error, and so does the exit code when the model only talked."""
+        session, result = self.session, self.result
+        if result and result.get("is_error"):
+            raise session.failed(result.get("result") or " ".join(result.get("errors") or [result["subtype"]]))
+        if finished.exit_code != 0 or result is None:
+            raise session.exited(finished)
+        if not isinstance(result.get("structured_output"), dict):
+            raise session.no_answer(result.get("result") or "")
+        if session.outcome.observed is None:
+            raise session.unobserved("the hook that reports them did not run, as when managed settings forbid hooks")
+        session.outcome.answer = result["structured_output"]

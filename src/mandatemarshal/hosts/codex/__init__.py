@@ -1,0 +1,1 @@
+"""Codex CLI: launching it, and installing into it."""

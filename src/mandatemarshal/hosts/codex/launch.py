@@ -1,0 +1,228 @@
+"""The `codex` host: one `codex exec` for each role, with its route and sandbox read back from the rollout."""
+
+import functools
+import glob
+import json
+import os
+import re
+import tempfile
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from mandatemarshal.base import home, processes, text
+from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
+from mandatemarshal.hosts import dialect, models, schemas
+from mandatemarshal.hosts.launch import Launch, Outcome
+from mandatemarshal.hosts.session import Session, environment, json_object
+from mandatemarshal.sandbox import confine
+
+_EVERY_ROLE = {
+    "approval_policy": "never",
+    "agents.enabled": False,  # A subagent could run on any route, and its tokens and commands would go unseen.
+    "features.unbounded_connection_retries": False,
+}
+_READ_ONLY = {
+    "project_doc_max_bytes": 0,
+    "project_root_markers": [],
+    "skills.include_instructions": False,
+    "notify": [],
+    "web_search": "disabled",
+    **{
+        f"features.{name}": False
+        for name in ("apps", "browser_use", "computer_use", "hooks", "image_generation", "memories", "plugins")
+    },
+}
+_SKILL_DEPTH = 8
+"""Deeper than Codex looks."""
+_QUESTION_TIMEOUT = 60
+
+
+class Codex:
+    name: HostName = "codex"
+
+    def __init__(self, settings: HostSettings) -> None:
+        self.settings = settings
+
+    def route(self, role: Role, effort: Effort) -> Route:
+        return models.offered(self, role, models.route(self.name, self.settings, role, effort))
+
+    def efforts(self, model: str) -> list[str] | None:
+        """From its own catalogue. `codex exec` consults that for nothing, and sends on whatever it is given."""
+        return None if self._catalogue is None else self._catalogue.get(model, [])
+
+    @functools.cached_property
+    def _catalogue(self) -> dict[str, list[str]] | None:
+        try:
+            argv = [*self.settings.command, "debug", "models"]
+            listed = json.loads(processes.run(argv, cwd="/", env=environment(), timeout=_QUESTION_TIMEOUT).stdout)
+            return {
+                it["slug"]: [level["effort"] for level in it["supported_reasoning_levels"]] for it in listed["models"]
+            }
+        except (OSError, ValueError, LookupError, TypeError):
+            return None  # The launch will say what is wrong, and reads the route back in any case.
+
+    def launch(self, launch: Launch) -> Outcome:
+        session = Session(self.name, self.settings, launch)
+        with session.playing(), tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as schema_file:
+            argv = [
+                *self.settings.command,
+                "exec",
+                "--json",
+                "--skip-git-repo-check",
+                "--model",
+                str(launch.route.model),
+            ]
+            argv += _overrides(_EVERY_ROLE | {"model_reasoning_effort": launch.route.effort})
+            argv += _read_only(session) if launch.read_only else _workspace()
+            prompt = launch.prompt
+            if schema := schemas.strict(launch.result_schema):
+                print(json.dumps(schema), file=schema_file, flush=True)
+                argv += ["--output-schema", schema_file.name]
+            else:
+                shape = text.fenced(json.dumps(launch.result_schema), "json")
+                prompt += f"\n\nYour last message must be one bare JSON object that fits this schema:\n{shape}"
+            turn = _Turn(session)
+            try:
+                turn.conclude(session.run([*argv, "-"], prompt, on_event=turn.follow))
+            finally:
+                turn.count_unfinished()
+        return session.outcome
+
+
+def _workspace() -> list[str]:
+    """A profile, as `--sandbox workspace-write` leaves our home folder open if it is under temp or a writable root."""
+    paths = {confine.cache_folder(): "write", os.path.realpath(home.path()): "read"}
+    profile = {"extends": ":workspace", "filesystem": paths}
+    name = "mandatemarshal-role"
+    return _overrides({"default_permissions": name, f"permissions.{name}": profile, "features.hooks": True})
+
+
+def _read_only(session: Session) -> list[str]:
+    """Shut out all that the candidate could configure, and all that Codex would run outside its sandbox (R4)."""
+    top = os.path.realpath(session.launch.folder)
+    settings = {
+        "projects": {top: {"trust_level": "untrusted"}},
+        # Even an unlisted skill is loaded when the prompt names it, and the prompt quotes the candidate.
+        "skills.config": [{"path": path, "enabled": False} for path in sorted(set(_skills(top)))],
+    }
+    words = _overrides(_READ_ONLY | settings)
+    argv = [*session.settings.command, *words, "mcp", "list", "--json"]
+    listed = session.run(argv, "")
+    if listed.exit_code != 0:
+        raise session.exited(listed)
+    try:
+        servers = {server["name"]: {"enabled": False} for server in json.loads(listed.stdout)}
+    except (ValueError, LookupError, TypeError) as error:
+        raise session.not_isolated("its list of MCP servers cannot be read") from error
+    # An `allow` rule runs its command unsandboxed, even under read-only.
+    return ["--sandbox", "read-only", "--ignore-rules", *words, *_overrides({"mcp_servers": servers})]
+
+
+def _skills(top: str) -> Iterator[str]:
+    """The candidate's skills. Links are followed as Codex follows them, as long as they stay in the candidate."""
+    seen: set[str] = set()
+    level = [os.path.join(top, name, "skills") for name in (".agents", ".codex")]
+    for _ in range(_SKILL_DEPTH):
+        folders = {path for path in map(os.path.realpath, level) if f"{path}/".startswith(f"{top}/")} - seen
+        seen |= folders
+        level = [path for parent in folders for path in glob.glob(f"{glob.escape(parent)}/*", include_hidden=True)]
+        yield from (text.storable(os.path.realpath(path)) for path in level if path.lower().endswith("/skill.md"))
+
+
+def _overrides(settings: Mapping[str, object]) -> list[str]:
+    return [word for key, value in settings.items() for word in ("-c", f"{key}={_toml(value)}")]
+
+
+def _toml(value: object) -> str:
+    """On one line, as an inline value."""
+    import tomlkit
+
+    holder = tomlkit.array()
+    holder.append(value)
+    return holder.as_string()[1:-1]
+
+
+class _Turn:
+    """Follows the events of one `codex exec`. They leave some commands out, so none are reported (R8)."""
+
+    def __init__(self, session: Session) -> None:
+        self.session = session
+        self.message = ""
+        self.failure: str | None = None
+        self.completed = False
+
+    def follow(self, event: dict[str, Any]) -> None:
+        session = self.session
+        match event:
+            case {"type": "thread.started", "thread_id": str(thread)}:
+                session.outcome.thread = thread
+            case {"type": "item.started", "item": {"type": "command_execution", "command": str(command)}}:
+                session.tell("running " + re.sub(r"^\S+ -l?c ", "", command))
+            case {"type": "item.started", "item": {"type": "file_change", "changes": [{"path": str(path)}, *_]}}:
+                session.tell(f"editing {os.path.basename(path)}")
+            case {"type": "item.completed", "item": {"type": "agent_message", "text": str(message)}}:
+                self.message = message
+            case {"type": "item.completed", "item": {"type": "error", "message": str(warning)}}:
+                self._heed(warning)
+            case {"type": "turn.failed", "error": {"message": str(failure)}}:
+                self.failure = failure
+            case {"type": "turn.completed", "usage": dict(used)}:
+                self.completed = True
+                self._count(used)
+
+    def count_unfinished(self) -> None:
+        """A turn that fails or is stopped has been paid for too, but only the rollout says how much."""
+        for row in () if self.completed else _rollout(self.session.outcome.thread):
+            match row:
+                case {"type": "token_usage_record", "payload": {"thread_token_usage": dict(used)}}:
+                    self._count(used)
+
+    def _count(self, used: dict[str, int]) -> None:
+        self.session.outcome.usage = Usage(
+            input_tokens=used.get("input_tokens", 0),
+            cached_input_tokens=used.get("cached_input_tokens", 0),
+            output_tokens=used.get("output_tokens", 0),
+        )
+
+    def _heed(self, warning: str) -> None:
+        """Two warnings are the only sign of a wrong model: Codex exits 0, and the rollout keeps the one asked for."""
+        if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", warning):
+            self.session.outcome.observed = Route(rerouted[1])
+            raise self.session.substituted(f"{rerouted[1]} ({warning})")
+        if re.match(r"Model metadata for .* not found", warning):
+            launch = self.session.launch
+            raise models.not_offered("codex", launch.role, launch.route, [])
+
+    def conclude(self, finished: processes.Finished) -> None:
+        session = self.session
+        for row in _rollout(session.outcome.thread):
+            self._audit(row)
+        if self.failure:
+            raise session.failed(self.failure)
+        if finished.exit_code != 0 or not self.completed:
+            raise session.exited(finished)
+        session.accept(text.storable(self.message).encode())
+        if session.outcome.observed is None:
+            raise session.unobserved(f"it left no record of this session under {dialect.folder('codex')}")
+
+    def _audit(self, row: dict[str, Any] | None) -> None:
+        session = self.session
+        match row:
+            case {"type": "turn_context", "payload": dict(context)}:
+                used = Route(context.get("model"), context.get("effort"))
+                session.observe(used, same_model=used.model == session.launch.route.model)
+                sandbox = context.get("sandbox_policy", {}).get("type")
+                if sandbox != "read-only" and (session.launch.read_only or sandbox != "workspace-write"):
+                    raise session.not_isolated(f"its sandbox was {sandbox}")
+            case {"type": "response_item", "payload": {"role": "user", "content": [{"text": str(said)}, *_]}}:
+                top = os.path.realpath(session.launch.folder)
+                if session.launch.read_only and said.startswith("<skill>") and f"<path>{top}/" in said:
+                    raise session.not_isolated("it loaded a skill from the change under review")
+
+
+def _rollout(thread: str | None) -> Iterator[dict[str, Any] | None]:
+    top = glob.escape(dialect.folder("codex"))
+    for path in glob.glob(f"{top}/sessions/*/*/*/rollout-*-{glob.escape(str(thread))}.jsonl"):
+        with open(path, "rb") as rows:
+            yield from map(json_object, rows)

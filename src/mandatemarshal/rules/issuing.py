@@ -1,0 +1,58 @@
+"""Issues and revokes rules. The door that calls these has made sure that the Owner is asking (T3)."""
+
+from mandatemarshal import inbox
+from mandatemarshal.base import clock, identity
+from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.rules import storage
+from mandatemarshal.rules.rule import TEAM_PREFIX, Kind, Rule, as_json, encode, stream
+
+
+def issue(ledger: Ledger, draft: Rule) -> Rule:
+    """Put a rule from `drafting.draft` into force."""
+    with ledger.write() as tx:
+        return enter(tx, draft)
+
+
+def enter(tx: Transaction, draft: Rule) -> Rule:
+    sequence = tx.ledger.value("SELECT coalesce(max(sequence), 0) + 1 FROM rules")
+    author = draft.author or identity.owner_name()
+    rule = draft._replace(id=f"{draft.kind[0]}{sequence}", author=author, issued_at=tx.at)
+    row = sequence, rule.id, rule.kind, rule.enforce, rule.expires_at or "never", encode(rule)
+    tx.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?)", *row)
+    tx.append(stream(rule.id), "rule-issued", as_json(rule))
+    return rule
+
+
+def confirmation(rule: Rule) -> dict[str, object]:
+    """A new rule as JSON, with what its author might otherwise mistake: when it ends, and how much it blocks."""
+    shown = as_json(rule)
+    if rule.expires_at:
+        shown["expiresAtLocal"] = clock.local(rule.expires_at)
+    if rule.blocks_everything_public:
+        shown["note"] = "It is enforced with no check, so it blocks every public action."
+    return shown
+
+
+def revoke(ledger: Ledger, rule_id: str, kind: Kind = "mandate") -> Rule:
+    """End a rule now. One that was already revoked is returned as it is."""
+    if kind == "mandate" and (team_id := rule_id.strip().lower()).startswith(TEAM_PREFIX):
+        from mandatemarshal.rules.team import issuing
+
+        return issuing.revoke(ledger, team_id)
+    with ledger.write() as tx:
+        rule = storage.find(ledger, rule_id, kind)
+        if rule.revoked_at:
+            return rule
+        rule = rule._replace(revoked_at=tx.at)
+        tx.execute("UPDATE rules SET ends = '', record = ? WHERE id = ?", encode(rule), rule.id)
+        note_revocation(tx, rule.id, identity.owner_name())
+    return rule
+
+
+def note_revocation(tx: Transaction, rule_id: str, by: str) -> None:
+    """Record it, and drop the waivers and requests that no longer mean anything."""
+    tx.execute("DELETE FROM rule_waivers WHERE rule = ?", rule_id)
+    tx.append(stream(rule_id), "rule-revoked", {"by": by})
+    for item in inbox.waiting(tx.ledger):
+        if item.kind in ("proposal", "waiver-request") and item.subject.partition("@")[0] == rule_id:
+            inbox.settle(tx, item.kind, item.subject)

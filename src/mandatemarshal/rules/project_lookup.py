@@ -1,0 +1,36 @@
+"""Finds the project that a path belongs to without running git. Hooks import this."""
+
+import os
+from collections.abc import Collection, Iterator
+
+from mandatemarshal.base import home
+from mandatemarshal.rules import activation
+from mandatemarshal.worktree.project import Project, enclosing, locate
+
+
+def project_of(path: str, ruled: Collection[str | None] = (), *, or_activated: bool = True) -> Project | None:
+    """The worktree around a path, or a nearer folder that is a project of its own.
+
+    Nothing on disk marks a folder without git, or one that git ignores, as a project. It is one if it is activated or
+    is among `ruled`, the projects that rules name. Looking for activation costs a hook the import of hashlib.
+    """
+    worktree = enclosing(path)
+    any_activated = or_activated and os.path.isdir(home.path("projects"))
+    for folder in _upwards(os.path.realpath(path), worktree.top if worktree else None):
+        if (folder in ruled or (any_activated and os.path.exists(activation.file_of(folder)))) and os.path.isdir(
+            folder
+        ):
+            return locate(folder)
+    return worktree
+
+
+def around(folder: str, ruled: Collection[str | None] = ()) -> Project:
+    """Like `project_of`, but a folder in no project stands for itself."""
+    real = os.path.realpath(folder)
+    return project_of(real, ruled) or Project(real, real, None, None)
+
+
+def _upwards(path: str, end: str | None) -> Iterator[str]:
+    while path not in (end, "/"):
+        yield path
+        path = os.path.dirname(path)

@@ -1,0 +1,143 @@
+"""One caller's hold on one run: it observes the worktree and records events. Git never runs under the write lock."""
+
+import os
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Self
+
+from mandatemarshal.base.records import Hold
+from mandatemarshal.gate.review_base import Base, find_base
+from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.runs import authorship, events, storage, table
+from mandatemarshal.runs.run import CandidateRef, Run, Terms
+from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import Project, locate
+from mandatemarshal.worktree.store import Candidate, Store
+
+if TYPE_CHECKING:
+    from mandatemarshal.gate.in_force import RulesInForce
+
+
+class RunHandle:
+    def __init__(self, ledger: Ledger, run: Run) -> None:
+        self.ledger = ledger
+        self.run = run
+        self.on_event: Callable[[Run, events.Event], None] | None = None
+        self.on_activity: Callable[[str], None] | None = None
+        """Told what slow thing is happening now."""
+        self.host: str | None = None
+        """The host that plays the roles, whose name an agent goes by if it has no other."""
+        self.sandbox_required = False
+        """Set by a door that runs outside the caller's sandbox, so that no check runs unconfined there (T4)."""
+
+    @classmethod
+    def open(cls, ledger: Ledger, name: str | None) -> Self:
+        """For a command that changes the run."""
+        storage.refuse_recursion()
+        return cls(ledger, storage.load(ledger, name))
+
+    @classmethod
+    def preview(cls, ledger: Ledger, project: Project) -> Self:
+        """The worktree as a new run would find it. No event may be recorded through it."""
+        from mandatemarshal.rules import start_commit
+
+        start_commit.remember(ledger, project)
+        handle = cls(ledger, Run(id="", worktree=project.top, project=project.root, version="", started_at=""))
+        handle.run.candidate = CandidateRef(*observe(handle.store))
+        return handle
+
+    @cached_property
+    def store(self) -> Store:
+        project = locate(self.run.worktree) if os.path.isdir(self.run.worktree) else None
+        if project is None or project.top != self.run.worktree:
+            next_step = f"Put it back, or end the run with `mandatemarshal run abort {self.run.id}`."
+            raise table.refusal("PROJECT_NOT_FOUND", f"{self.run.worktree} is no longer a worktree", next_step)
+        return Store(project)
+
+    def record(self, *happened: events.Event, also: Callable[[Transaction], None] | None = None) -> None:
+        """Store all of these events or none, on top of whatever other processes have stored."""
+        with self.ledger.write() as tx:
+            run = storage.load(self.ledger, self.run.id)
+            if any(event.bound for event in happened) and _basis(run) != _basis(self.run):
+                raise table.refusal("CANDIDATE_MISMATCH", f"run {run.id} changed during this step", "Try again.")
+            for event in happened:
+                storage.append(tx, run, event)
+            if run.task or run.questions or any(finding.dispute for finding in run.findings):
+                from mandatemarshal.runs import inbox_items
+
+                inbox_items.update_inbox(tx, run)
+            if also:
+                also(tx)
+        self.run = run
+        if self.on_event:
+            for event in happened:
+                self.on_event(run, event)
+
+    def hold(self, hold: Hold) -> None:
+        self.record(events.RunHeld(hold))
+
+    def require_live(self) -> None:
+        table.follow(self.run.id, self.run.phase, "note", "marshal")
+
+    def observe(self, found: Candidate | CandidateRef | None = None, *, by_our_command: bool = False) -> bool:
+        """Store any change of candidate, base or contracts before anything is judged (R3). True if bytes changed."""
+        self.require_live()
+        before = self.run.candidate
+        found = found or observe(self.store)
+        if before is None or (before.id, before.head) != (found.id, found.head):
+            self.capture(found, by_our_command=by_our_command)
+        for derived in ("base", "in_force", "changed"):
+            vars(self).pop(derived, None)
+        if self.run.terms and self.run.terms != self.terms:
+            self.record(events.TermsChanged())
+        self._inherit_fix()
+        return before is None or before.id != found.id
+
+    def capture(self, found: Candidate | CandidateRef, *, by_our_command: bool = False) -> None:
+        """Record an observation, whether or not it shows anything new."""
+        baseline = authorship.absorb(self.store, self.run.baseline, found.content, by_our_command)
+        if baseline:
+            authorship.keep(self.store, self.run.id, baseline)
+        self.record(events.CandidateObserved(CandidateRef(found.id, found.tree, found.content, found.head), baseline))
+
+    @property
+    def candidate(self) -> CandidateRef:
+        assert self.run.candidate, "observe first"
+        return self.run.candidate
+
+    @cached_property
+    def base(self) -> Base:
+        start = self.run.baseline.tree if self.run.baseline else None
+        found = find_base(self.ledger, self.store, self.candidate.head, start)
+        # Committing reviewed bytes moves the base up to them. That is no reason to void their review.
+        caught_up = found.tree in (self.candidate.tree, self.candidate.content)
+        if self.run.terms and (caught_up or found.tree == self.run.terms.base.tree):
+            return self.run.terms.base
+        return found
+
+    @cached_property
+    def in_force(self) -> "RulesInForce":
+        from mandatemarshal.gate.in_force import RulesInForce
+        from mandatemarshal.rules.agents import agent_name
+
+        agent = self.run.agent or agent_name(self.ledger, self.store.project, host=self.host)
+        return RulesInForce(self.ledger, self.store, self.base, agent)
+
+    @cached_property
+    def changed(self) -> list[str]:
+        """Every path in which the candidate differs from the base."""
+        return authorship.changed_paths(self.store, self.base.tree, self.candidate.content)
+
+    @property
+    def terms(self) -> Terms:
+        return Terms(self.base, sorted(rule.id for rule in self.in_force.rules if rule.kind == "contract"))
+
+    def _inherit_fix(self) -> None:
+        if fix := storage.fix_on(self.ledger, self.run.project, self.candidate.id):
+            known = self.run.review_by(fix.thread)
+            if not known or [f.overruled for f in known.findings] != [f.overruled for f in fix.findings]:
+                self.record(events.FixInherited(fix))
+
+
+def _basis(run: Run) -> object:
+    return run.candidate and run.candidate.id, run.packet, run.task

@@ -1,0 +1,79 @@
+"""Keeps the inbox in step with a run: its open question, a hold that needs the Owner, and its disputes."""
+
+from mandatemarshal import inbox
+from mandatemarshal.base.records import Hold
+from mandatemarshal.inbox import Answer, Item
+from mandatemarshal.ledger.database import Transaction
+from mandatemarshal.runs.escalation import Question
+from mandatemarshal.runs.review import Finding
+from mandatemarshal.runs.run import Run
+from mandatemarshal.runs.storage import short_name
+
+
+def update_inbox(tx: Transaction, run: Run) -> None:
+    if run.question:
+        inbox.post(tx, _escalation(run, run.question))
+    else:
+        inbox.settle(tx, "escalation", run.id)
+    if (hold := run.hold) and run.live and not run.question and _needs_the_owner(run, hold):
+        inbox.post(tx, _hold(run, hold))
+    else:
+        inbox.settle(tx, "hold", run.id)
+    latest = next((review.findings for review in reversed(run.reviews) if review.verdict), [])
+    for finding in run.findings:
+        if finding.dispute is None:
+            continue
+        if run.live and finding in latest and finding.overruled is None and finding.upheld is None:
+            inbox.post(tx, _dispute(run, finding))
+        else:
+            inbox.settle(tx, "dispute", f"{run.id}/{finding.id}")
+
+
+def _escalation(run: Run, question: Question) -> Item:
+    asked = question.escalation
+    details = [
+        f"Rule: {asked.conflict.existing_rule}",
+        f"Run {short_name(run.id)} wants: {asked.conflict.new_requirement}",
+    ]
+    if asked.conflict.why_conflict.rstrip(".") not in asked.decision_required:
+        details.append(f"Conflict: {asked.conflict.why_conflict}")
+    details += [f"Checked: {item}" for item in asked.investigation.checked[:10] if item not in asked.decision_required]
+    details += [f"Option {option.name}: {option.description}" for option in asked.options]
+    details += [f"Recommended: {asked.recommendation}"] if asked.recommendation else []
+    details.append(f"To have it argued out first: mandatemarshal synthesis convene --run {short_name(run.id)} PATH...")
+    resolve = ["run", "resolve", run.id, "--decision"]
+    answers = [
+        Answer("c", "continue", [*resolve, "continue", "--note", "Continue."], _resume(run)),
+        Answer("x", "abort the run", [*resolve, "abort", "--note", "Abort."]),
+    ]
+    return Item("escalation", run.id, asked.decision_required, answers, details, run.worktree)
+
+
+def _needs_the_owner(run: Run, hold: Hold) -> bool:
+    """`work` runs unattended. Whoever ran `review`, or pressed Ctrl-C, has seen the hold already."""
+    seen_to = hold.code in ("RUN_RECEIPT_INTERRUPTED", "RUN_RECEIPT_FINDINGS_DISPUTED")
+    return hold.code == "BUDGET_EXCEEDED" or (run.builds and not seen_to)
+
+
+def _hold(run: Run, hold: Hold) -> Item:
+    go_on = Answer("r", "resume", ["run", "resume", run.id])
+    if hold.code == "RUN_RECEIPT_EARLIER_EDITS_LOST":
+        go_on = Answer("r", "restore the edits and resume", ["run", "restore", run.id], _resume(run))
+    answers = [go_on, Answer("x", "abort the run", ["run", "abort", run.id])]
+    details = [f"Run {short_name(run.id)}: {run.objective or 'a review'}"]
+    return Item("hold", run.id, hold.message.replace(run.id, short_name(run.id)), answers, details, run.worktree)
+
+
+def _dispute(run: Run, finding: Finding) -> Item:
+    answers = [
+        Answer("o", "overrule", ["run", "overrule", run.id, finding.id, f"--note={finding.dispute}"], _resume(run)),
+        Answer("u", "uphold", ["run", "uphold", run.id, finding.id, "--note", "The finding stands."], _resume(run)),
+    ]
+    summary = f"{finding.id} is disputed: {finding.message}"
+    details = [f"At: {finding.reference}", f"Evidence against it: {finding.dispute}"]
+    return Item("dispute", f"{run.id}/{finding.id}", summary, answers, details, run.worktree)
+
+
+def _resume(run: Run) -> list[str]:
+    """A run that a Parent takes step by step is for that Parent to pick up."""
+    return ["run", "resume", run.id] if run.task else []

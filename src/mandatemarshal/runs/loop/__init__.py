@@ -1,0 +1,1 @@
+"""Takes a run forward by launching its roles: plan, implement, verify, review."""

@@ -1,0 +1,97 @@
+"""The loop. The run, as the ledger has it, alone decides what comes next, so a kill loses only one step (R10)."""
+
+from typing import Literal
+
+from mandatemarshal.base.records import Hold
+from mandatemarshal.gate.review_base import intermediate
+from mandatemarshal.runs import events, steps, storage
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing
+from mandatemarshal.runs.loop.launcher import Launcher
+from mandatemarshal.runs.run import Breach, Run
+from mandatemarshal.runs.verify import verification
+
+Step = Literal["plan", "implement", "verify", "review", "complete"]
+
+
+def next_step(run: Run, *, builds: bool) -> Step | None:
+    if not run.live or run.question or run.hold:
+        return None
+    if builds and not run.packet:
+        return "plan"
+    if builds and run.build_due:
+        return "implement"
+    if run.standing_fix and not builds:
+        return None
+    if run.phase == "passed" and run.review and run.review.trust == "observed":
+        return "complete"
+    return "review" if run.phase in ("verified", "reviewing", "passed") else "verify"
+
+
+def drive(launcher: Launcher, *, builds: bool, completes: bool = True) -> None:
+    """Go on from the observed candidate until the run ends or stops. Each step observes whatever it let run."""
+    handle = launcher.handle
+    if handle.run.hold:
+        handle.record(events.RunResumed(by=storage.caller()))
+    if handle.run.at_work:
+        implementing.end_interrupted(handle, at_once=False)
+    if handle.run.phase == "passed" and _has_new_history(handle):
+        handle.record(events.TermsChanged())
+    try:
+        while step := next_step(handle.run, builds=builds):
+            if step == "plan":
+                planning.plan(launcher)
+            elif step == "implement":
+                implementing.implement(launcher)
+            elif step == "review":
+                reviewing.review(launcher)
+            elif step == "verify":
+                if not _verify(handle) and not builds:
+                    return
+            elif not completes:
+                return
+            elif verification.verify(handle) and handle.run.phase == "passed":  # A mandate may be newer than the PASS.
+                handle.record(events.RunCompleted())
+            elif not builds:
+                return
+    except KeyboardInterrupt:
+        _interrupted(handle)
+
+
+def _has_new_history(handle: RunHandle) -> bool:
+    """Whether commits made since the PASS hold content that its reviewer was not shown (G3)."""
+    seen, review = handle.candidate, handle.run.review
+    if not review or review.trust != "observed":
+        return False
+    versions = intermediate(handle.store, handle.base, seen.head, seen.tree)
+    return not set(review_input.blob_ids(versions)) <= set(review.shown)
+
+
+def _verify(handle: RunHandle) -> bool:
+    if fix := handle.run.standing_fix:
+        blocking = [finding for finding in fix.findings if finding.blocks]
+        if all(finding.dispute and not finding.upheld for finding in blocking):
+            message = (
+                "The implementer disputes every blocking finding. The Owner rules on them in `mandatemarshal inbox`."
+            )
+            handle.hold(Hold("RUN_RECEIPT_FINDINGS_DISPUTED", message))
+        elif verification.screen(handle):
+            message = "The change is exactly what got the FIX. Put the findings right, or dispute them."
+            handle.record(events.SentBack([Breach("RUN_RECEIPT_CORRECTION_REQUIRED", "the whole change", message)]))
+        return False
+    if passed := verification.verify(handle, prepare=True):
+        steps.accept(handle, "marshal")
+    return passed
+
+
+def _interrupted(handle: RunHandle) -> None:
+    """The children are gone by now. Settle what they left, so that later edits are not taken for theirs."""
+    handle.run = storage.load(handle.ledger, handle.run.id)
+    if not handle.run.live:
+        return
+    if handle.run.at_work:
+        handle.observe()
+        implementing.end_interrupted(handle, at_once=True)
+    if handle.run.phase == "reviewing":
+        handle.record(events.ReviewDropped())
+    handle.hold(Hold("RUN_RECEIPT_INTERRUPTED", "The run was interrupted. Every finished step is kept."))

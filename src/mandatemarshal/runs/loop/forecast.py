@@ -1,0 +1,65 @@
+"""`work --dry-run`: what would be launched and judged. Nothing is started or recorded."""
+
+from collections.abc import Sequence
+
+from mandatemarshal.base.records import Record, Role, Route
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules.rule import describe
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import jobs, prompts, review_input
+from mandatemarshal.runs.loop.launcher import Launcher
+from mandatemarshal.runs.packet import Packet
+from mandatemarshal.runs.verify import verification
+from mandatemarshal.worktree.project import Project
+
+
+class ReviewSize(Record):
+    """The review as it stands now, before an implementer has added to it."""
+
+    files: int
+    added: int
+    removed: int
+    prompt_characters: int
+    base_commit: str | None = None
+
+
+class Forecast(Record):
+    host: str
+    routes: dict[Role, Route]
+    checks: list[CheckSpec]
+    rules: list[str]
+    max_fixes: int
+    review: ReviewSize
+    packet: Packet | None = None
+
+
+def forecast(
+    ledger: Ledger,
+    project: Project,
+    objective: str,
+    packet: Packet | None,
+    checks: Sequence[str],
+    max_fixes: int | None,
+    options: jobs.Options,
+) -> Forecast:
+    task = jobs.new_task(True, objective, checks, max_fixes, options)
+    host, settings = jobs.pick_host(options)
+    handle = RunHandle.preview(ledger, project)
+    handle.run.task, handle.run.packet = task, packet
+    launcher = Launcher(handle, host, settings, options.effort)
+    roles: list[Role] = (
+        [packet.routing.lane] if packet else ["packet-planner", "routine-implementer", "complex-implementer"]
+    )
+    roles.append("fresh-reviewer")
+    shown = review_input.gather(handle)
+    size = ReviewSize(
+        len(shown.files),
+        sum(file.added for file in shown.files),
+        sum(file.removed for file in shown.files),
+        len(prompts.for_reviewer(handle, shown, "")),
+        handle.base.commit,
+    )
+    routes = {role: launcher.route(role) for role in roles}
+    rules = [describe(rule) for rule in handle.in_force.rules]
+    return Forecast(host.name, routes, verification.all_checks(handle), rules, task.max_fixes, size, packet)

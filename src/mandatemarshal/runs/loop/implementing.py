@@ -1,0 +1,127 @@
+"""The implementing step: launch an implementer, and account for what it left, however it ended."""
+
+from typing import Any
+
+from mandatemarshal.base import text
+from mandatemarshal.base.records import Record
+from mandatemarshal.runs import authorship, escalation, events, storage
+from mandatemarshal.runs.escalation import Conflict
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import prompts
+from mandatemarshal.runs.loop.launcher import Launcher, new_thread
+from mandatemarshal.runs.packet import Trigger
+from mandatemarshal.runs.run import Baseline, Breach, Report, Run
+from mandatemarshal.runs.verify import bounds, commands, verification
+
+
+class Dispute(Record):
+    finding_id: str
+    evidence: str
+
+
+class Answer(Report):
+    """The implementer's report."""
+
+    complexity_trigger: Trigger | None = None
+    disputes: list[Dispute] = []
+
+
+def implement(launcher: Launcher) -> None:
+    handle, run = launcher.handle, launcher.handle.run
+    assert run.lane, "an incomplete packet never reaches an implementer (R8)"
+    first = not (run.launches_of("implementer") or (run.baseline and run.baseline.left))
+    if not (first or verification.screen(handle)) or not launcher.admit(run.lane, "fresh-reviewer"):
+        return
+    findings = prompts.to_mend(run)
+    prompt = prompts.for_implementer(handle, findings)
+    baseline = _baseline(handle) if first else None
+    refs = authorship.refs(handle.store, handle.candidate)
+    authorship.keep_trees(handle.store, run.id, refs.tree)
+    handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs))
+    result = launcher.launch(run.lane, prompt, Answer, findings=findings)
+    handle.observe()
+    report = result.answer and _bounded(result.answer)
+    happened: list[events.Event] = [events.RoleLaunched(result.record)]
+    if result.commands is not None:
+        happened.append(commands.judge_commands(handle, result.commands, "observed"))
+    elif admitted := _admitted_commands(result.raw):
+        happened.append(commands.judge_commands(handle, admitted, "reported"))
+    happened.append(_ended(handle, report, _moved_refs(handle)))
+    if result.hold:
+        happened.append(events.RunHeld(result.hold))
+    elif result.answer and report:
+        happened += _consequences(run, result.answer, report)
+    handle.record(*happened)
+    if result.hold:
+        verification.screen(handle)  # What it broke before it failed goes to the Owner now, ahead of any abort.
+
+
+def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:
+    """Close the account of an implementer that was stopped. After a kill, anyone may have edited since."""
+    misconduct = _moved_refs(handle)
+    if not at_once and (strays := bounds.stray_paths(handle)):
+        misconduct.append(bounds.unattributed(strays))
+    handle.record(_ended(handle, None, misconduct))
+
+
+def _ended(handle: RunHandle, report: Report | None, misconduct: list[Breach]) -> events.ImplementerEnded:
+    """Later edits are told from the implementer's by the tree that it left, so that tree is kept first."""
+    authorship.keep_trees(handle.store, handle.run.id, handle.candidate.content)
+    return events.ImplementerEnded(report, misconduct)
+
+
+def _baseline(handle: RunHandle) -> Baseline:
+    last = storage.last_ended(handle.ledger, handle.run.worktree)
+    inherited = bool(last and last.candidate and last.candidate.id == handle.candidate.id)
+    return authorship.take(handle.store, handle.run, handle.candidate, handle.run.packet, inherited=inherited)
+
+
+def _moved_refs(handle: RunHandle) -> list[Breach]:
+    assert handle.run.at_work
+    return commands.judge_refs(handle, handle.run.at_work)
+
+
+def _consequences(run: Run, answer: Answer, report: Report) -> list[events.Event]:
+    known = {finding.id for finding in run.findings if finding.blocks and not finding.upheld}
+    disputed = {dispute.finding_id: dispute.evidence for dispute in answer.disputes if dispute.evidence.strip()}
+    happened: list[events.Event] = [
+        events.FindingDisputed(finding_id, text.excerpt(evidence, 2000))
+        for finding_id, evidence in disputed.items()
+        if finding_id in known
+    ]
+    why = " ".join(report.authority_concerns + report.gaps) or report.summary or "It gave no reason."
+    blocked = report.status == "blocked"
+    trigger = answer.complexity_trigger or ("routine-worker-blocked" if blocked else None)
+    if trigger and run.lane == "routine-implementer" and not (blocked and report.authority_concerns):
+        happened.append(events.LaneReclassified(run.lane, "complex-implementer", f"{trigger}: {why}"))
+    elif blocked:
+        conflict = Conflict(
+            "The packet and the Owner's rules.", run.objective or "", f"The implementer is blocked: {why}"
+        )
+        question = escalation.ask(
+            escalation.BLOCKED,
+            conflict,
+            checked=[report.summary or why],
+            if_continued="Launch another implementer, with your note.",
+        )
+        happened.append(events.Escalated(question))
+    if report.status == "partial":
+        happened.append(events.SentBack([Breach("RUN_RECEIPT_UNFINISHED", "the objective", f"Left undone: {why}")]))
+    return happened
+
+
+def _bounded(answer: Answer) -> Report:
+    lists = answer.gaps, answer.judgment_calls, answer.authority_concerns
+    kept = ([text.excerpt(item, 500) for item in items[:10]] for items in lists)
+    return Report(answer.status, text.excerpt(answer.summary, 2000), *kept)
+
+
+def _admitted_commands(answer: dict[str, Any]) -> list[str]:
+    """We do not ask for commands, but a report that volunteers a forbidden one is believed."""
+    entries = answer.get("commands")
+    lines = (
+        [entry.get("command") if isinstance(entry, dict) else entry for entry in entries]
+        if isinstance(entries, list)
+        else []
+    )
+    return [line for line in lines if isinstance(line, str)]

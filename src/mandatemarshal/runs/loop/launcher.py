@@ -1,0 +1,112 @@
+"""Puts one role of a run on a host, and turns what comes back into a typed answer or a hold."""
+
+import os
+from collections.abc import Sequence
+from typing import Any, Generic, NamedTuple, TypeVar
+
+import msgspec
+
+from mandatemarshal.base import documents, patterns, text
+from mandatemarshal.base.config import Config
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route
+from mandatemarshal.hosts.launch import Host, Launch
+from mandatemarshal.ledger import trace
+from mandatemarshal.rules.rule import as_json
+from mandatemarshal.runs import budget
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.run import LaunchRecord
+
+T = TypeVar("T")
+
+
+class LaunchResult(NamedTuple, Generic[T]):
+    """One launch. It has an answer or a hold."""
+
+    record: LaunchRecord
+    answer: T | None
+    hold: Hold | None
+    commands: list[str] | None
+    raw: dict[str, Any]
+
+
+class Launcher(NamedTuple):
+    handle: RunHandle
+    host: Host
+    settings: Config
+    effort: Effort | None = None
+    """The Owner's choice for this run, over what the settings say."""
+    lock: tuple[int, ...] = ()
+
+    def route(self, role: Role) -> Route:
+        usual = self._effort_for(self.handle.changed) if role == "fresh-reviewer" else self.settings.effort
+        return self.host.route(role, self.effort or usual)
+
+    def admit(self, *roles: Role) -> bool:
+        """Whether these roles can be launched. If not, the run is held before anything more is paid for (R11)."""
+        hold = budget.exceeded(self.handle.ledger, self.settings.budget, self.handle.run.usage)
+        try:
+            for role in roles:
+                self.route(role)
+        except Refusal as refusal:
+            hold = Hold(refusal.code, refusal.message)
+        if hold:
+            self.handle.hold(hold)
+        return hold is None
+
+    def launch(
+        self,
+        role: Role,
+        prompt: str,
+        record: type[T],
+        *,
+        copy: str | None = None,
+        readable: Sequence[str] = (),
+        **request: object,
+    ) -> LaunchResult[T]:
+        """Launch a role in the worktree, or read-only in a frozen `copy`."""
+        handle, run, route = self.handle, self.handle.run, self.route(role)
+        say = handle.on_activity or (lambda _: None)
+        say(f"The {role} is at work")
+        shared = {"packet": run.packet, "rules": [as_json(rule) for rule in handle.in_force.rules], "findings": []}
+        outcome = self.host.launch(
+            Launch(
+                role=role,
+                subject=run.id,
+                route=route,
+                prompt=text.storable(prompt),
+                result_schema=msgspec.json.schema(record),
+                folder=copy or run.worktree,
+                read_only=copy is not None,
+                readable=list(readable),
+                request=msgspec.to_builtins(shared | request),
+                inherit=self.lock,
+                on_activity=lambda doing: say(f"The {role}: {doing}"),
+            )
+        )
+        trace.keep(run.id, f"launch-{len(run.launches) + 1}-{role}.txt", outcome.log)
+        answer, hold = None, outcome.hold
+        if hold is None:
+            try:
+                # A host with strict schemas answers null for each optional key.
+                answer = msgspec.convert(documents.map_text(outcome.answer, text.storable), record)
+            except (msgspec.ValidationError, RecursionError) as error:
+                hold = Hold("RUN_RECEIPT_ANSWER_INVALID", f"The {role}'s answer cannot be used: {error}.")
+        hold = hold and Hold(hold.code, text.excerpt(hold.message, 1000))
+        failure = hold.code if hold else None
+        launched = LaunchRecord(
+            role, self.host.name, "observed", route, outcome.observed, outcome.thread, outcome.usage, failure
+        )
+        return LaunchResult(launched, answer, hold, outcome.commands, outcome.answer or {})
+
+    def _effort_for(self, changed: Sequence[str]) -> Effort:
+        """The highest effort that any changed path calls for. A path with no setting calls for the authority's."""
+        of_path = dict.fromkeys(changed, self.settings.effort)
+        for setting in self.settings.review:
+            of_path |= dict.fromkeys(patterns.select(patterns.compile_patterns(setting.paths), changed), setting.effort)
+        return max(of_path.values(), key=EFFORTS.index, default=self.settings.effort)
+
+
+def new_thread(role: Role) -> str:
+    """Our own name for a launch, which is recorded before the host has given it one."""
+    return f"{role}-{os.urandom(6).hex()}"

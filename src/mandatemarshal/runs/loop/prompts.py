@@ -1,0 +1,121 @@
+"""Each role's prompt: its charter, then the facts of this run. Whatever an agent or a file said sits in a fence."""
+
+import json
+from typing import get_args
+
+import msgspec
+
+from mandatemarshal.base import text
+from mandatemarshal.checks import running
+from mandatemarshal.hosts.charters import charter
+from mandatemarshal.rules.rule import describe
+from mandatemarshal.runs import escalation
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.loop import review_input
+from mandatemarshal.runs.loop.review_input import ReviewInput
+from mandatemarshal.runs.packet import Trigger
+from mandatemarshal.runs.review import Finding, Remark
+from mandatemarshal.runs.run import Run
+from mandatemarshal.runs.verify import evidence, verification
+
+_NO_OBJECTIVE = "None was stated. Work out what the change means to do, and judge whether it does that safely."
+
+
+def for_planner(handle: RunHandle) -> str:
+    return _document(
+        charter("planner"),
+        *_orders(handle),
+        ("Triggers for the complex lane", ", ".join(get_args(Trigger))),
+        ("Checks that will run anyway", _block([spec.command for spec in verification.all_checks(handle)])),
+        ("What is still to be put right", _findings(to_mend(handle.run))),
+    )
+
+
+def for_implementer(handle: RunHandle, findings: list[Remark]) -> str:
+    run = handle.run
+    earlier = (
+        "An earlier implementer's work is in the worktree. Go on from it." if run.launches_of("implementer") else ""
+    )
+    return _document(
+        charter("implementer"),
+        *_orders(handle),
+        ("Checks that must pass", _block([spec.command for spec in verification.all_checks(handle)])),
+        ("Where things stand", earlier),
+        ("What you must put right", _findings(findings)),
+    )
+
+
+def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
+    """It holds nothing of the implementer's words or context (R4)."""
+    run = handle.run
+    ran = [f"{result.command}: {result.ending}" for result in run.checks]
+    yours = [f"{fact.field}: {fact.subject}" for fact in evidence.account(run) if fact.result == "unchecked"]
+    earlier: list[Remark] = [finding for finding in run.findings if finding.overruled is None]
+    delta = "" if shown.delta is None else review_input.present(shown.delta, review_input.PASTE_LIMIT // 4)
+    where = (
+        "Your working folder is a frozen copy of the whole project with the change applied. It has no git history and"
+        f" no ignored files. The diff file, with the complete change, is {diff_path}."
+    )
+    published = "These lines are gone from the final files, but a push publishes them. A secret here is blocking."
+    return _document(
+        charter("reviewer"),
+        *_orders(handle, for_reviewer=True),
+        ("Checks that were run on exactly these bytes", _block(ran) or "None. Nothing shows that this code runs."),
+        ("What no program has verified, so that you must, as far as the code shows", _block(yours)),
+        ("Warnings from the packet's own checks", _block([warning.message for warning in run.warnings])),
+        ("Earlier reviewers' findings: confirm that each is put right, then review the whole", _findings(earlier)),
+        ("Faults that were set aside, not mended: judge whether they still matter", _block(run.cautions)),
+        ("What changed since the last review", delta),
+        ("This change passed before a rebase. Start with the files where the two now overlap", _block(shown.focus)),
+        ("The change", f"{where}\n\n{review_input.present(shown.files)}"),
+        ("Only in intermediate commits", shown.passing and f"{published}\n\n{_clipped(shown.passing)}"),
+        ("Now", "That is the end of the data. Review it as the first section says, and answer with the JSON object."),
+    )
+
+
+def to_mend(run: Run) -> list[Remark]:
+    """What the next implementer is sent back with: the latest FIX, and whatever verification has found since."""
+    fix = run.standing_fix or next((review for review in reversed(run.reviews) if review.verdict), None)
+    remarks: list[Remark] = [f for f in fix.findings if f.overruled is None] if fix and fix.verdict == "FIX" else []
+    for breach in run.sent_back:
+        printed = running.output(run.id, breach.reference)
+        remarks.append(Remark("blocking", breach.reference, breach.message + (f"\n{printed}" if printed else "")))
+    return remarks
+
+
+def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str, str]]:
+    run = handle.run
+    packet = json.dumps(msgspec.to_builtins(run.packet), indent=1, ensure_ascii=False)
+    decisions = []
+    for question in run.questions:
+        private = for_reviewer and question.code == escalation.BLOCKED  # It is in the implementer's words (R4).
+        asked = "An implementer was blocked." if private else text.one_line(question.escalation.decision_required)
+        if question.decision:
+            decisions.append(f"Asked: {asked}\nThe Owner said to continue: {question.note}")
+    for finding in run.findings:
+        if note := finding.overruled or finding.upheld:
+            ruling = "overruled it, so it is not to be raised again" if finding.overruled else "upheld it"
+            decisions.append(f"Finding {finding.id}: {text.one_line(finding.message)}\nThe Owner {ruling}: {note}")
+    return [
+        ("Objective", text.fenced(run.objective) if run.objective else _NO_OBJECTIVE),
+        ("Packet", text.fenced(packet, "json") if run.packet else ""),
+        ("The Owner's rules", _block([describe(rule) for rule in handle.in_force.rules])),
+        ("The Owner's decisions, for this run only", _block(decisions)),
+    ]
+
+
+def _findings(remarks: list[Remark]) -> str:
+    ids = [f"{remark.id} " if isinstance(remark, Finding) else "" for remark in remarks]
+    return _block([f"{id}[{r.severity}] {r.reference}: {r.message}" for id, r in zip(ids, remarks, strict=True)])
+
+
+def _clipped(lines: str, limit: int = review_input.PASTE_LIMIT // 4) -> str:
+    return text.fenced(lines[:limit]) + ("\n\nThe rest is at the end of the diff file." if len(lines) > limit else "")
+
+
+def _block(lines: list[str]) -> str:
+    return text.fenced("\n".join(lines)) if lines else ""
+
+
+def _document(opening: str, *sections: tuple[str, str]) -> str:
+    return "\n\n".join([opening, *(f"# {title}\n\n{body}" for title, body in sections if body)]) + "\n"

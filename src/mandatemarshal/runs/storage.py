@@ -1,0 +1,202 @@
+"""Runs in the ledger: their events, their state, and the facts that reach from one run into the next."""
+
+import os
+import time
+from collections.abc import Iterator
+
+import msgspec
+
+from mandatemarshal import __version__
+from mandatemarshal.base import identity
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Usage
+from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.runs import events, table
+from mandatemarshal.runs.escalation import Question
+from mandatemarshal.runs.review import Review
+from mandatemarshal.runs.run import Run
+from mandatemarshal.worktree.project import Project, locate
+
+
+def ensure(ledger: Ledger, project: Project, agent: str | None = None) -> tuple[Run, bool]:
+    """The worktree's live run, and whether it had to be started."""
+    refuse_recursion()
+    if run := live(ledger, project.top):
+        return run, False
+    import uuid
+
+    from mandatemarshal.rules import agents, start_commit
+    from mandatemarshal.runs import housekeeping
+
+    start_commit.remember(ledger, project)
+    agent = agents.agent_name(ledger, project, agent)
+    with ledger.write() as tx:
+        if run := live(ledger, project.top):
+            return run, False
+        run_id = f"mm-{tx.at[:10].replace('-', '')}-{uuid.uuid4()}"
+        run = Run(
+            id=run_id, worktree=project.top, project=project.root, version=__version__, started_at=tx.at, agent=agent
+        )
+        append(tx, run, _opening(last_ended(ledger, project.top)))
+    housekeeping.collect_when_due()
+    return run, True
+
+
+def _opening(before: Run | None) -> events.RunStarted:
+    """An agent gains nothing by aborting: the rounds that it spent, and what was wrong, go to the next run (R5)."""
+    if not before or before.phase != "aborted" or before.ended_by == "owner":
+        return events.RunStarted(by=caller())
+    faults = [breach.message for breach in before.sent_back + before.misconduct]
+    faults += [f"{finding.reference}: {finding.message}" for finding in before.findings if finding.blocks]
+    cautions = before.cautions + [f"In a run that was aborted: {fault}" for fault in faults]
+    return events.RunStarted(before.fix_rounds - before.rounds_forgiven, cautions[-50:], by=caller())
+
+
+def caller() -> table.Actor:
+    return "owner" if identity.is_owner() else "parent"
+
+
+def refuse_recursion() -> None:
+    identity.refuse_role("start or change a run")
+
+
+def load(ledger: Ledger, name: str | None) -> Run:
+    """A run by its id or its short name. With no name, or `.`, the latest one of the worktree that we are in."""
+    if name == "":
+        raise Refusal("RUN_ID_REQUIRED", "no run was named", "Give its id, or . for this worktree's latest.")
+    if name is None or name == ".":
+        top = locate(os.getcwd()).top
+        if run := live(ledger, top) or last_ended(ledger, top):
+            return run
+        raise Refusal("RUN_ID_REQUIRED", f"{top} has had no run", "Name one from `mandatemarshal run list`.")
+    found = _select(ledger, "WHERE id = ?", name) or _select(ledger, "WHERE substr(id, 13, 8) = ? LIMIT 2", name)
+    if len(found) != 1:
+        cause = f"more than one run is called {name}" if found else f"there is no run {name}"
+        raise table.refusal("NOT_FOUND", cause, "See `mandatemarshal run list`; --json has the whole ids.")
+    return found[0]
+
+
+def short_name(run_id: str) -> str:
+    return run_id[12:20]
+
+
+def live(ledger: Ledger, worktree: str) -> Run | None:
+    return next(iter(_select(ledger, "WHERE worktree = ? AND ended IS NULL", worktree)), None)
+
+
+def last_ended(ledger: Ledger, worktree: str) -> Run | None:
+    where = "WHERE worktree = ? AND ended IS NOT NULL ORDER BY ended DESC LIMIT 1"
+    return next(iter(_select(ledger, where, worktree)), None)
+
+
+def all_live(ledger: Ledger) -> list[Run]:
+    return _select(ledger, "INDEXED BY one_live_run WHERE ended IS NULL")
+
+
+def newest_first(ledger: Ledger, limit: int | None = None) -> Iterator[Run]:
+    """A few hundred at a time, since there may be many thousands."""
+    ids = ledger.rows("SELECT id FROM runs ORDER BY updated_at DESC, id DESC LIMIT ?", -1 if limit is None else limit)
+    for start in range(0, len(ids), 500):
+        page = _encode([run_id for (run_id,) in ids[start : start + 500]])
+        yield from _select(ledger, "JOIN json_each(?) AS page ON runs.id = page.value ORDER BY page.key", page)
+
+
+def fix_on(ledger: Ledger, project: str, candidate_id: str) -> Review | None:
+    stored = ledger.value("SELECT review FROM fixes WHERE project = ? AND candidate = ?", project, candidate_id)
+    return msgspec.json.decode(stored, type=Review) if stored else None
+
+
+def question_on(ledger: Ledger, run: Run, candidate_id: str) -> Question | None:
+    """What another run has asked about these bytes, unless the Owner let it continue."""
+    sql = "SELECT question FROM questions WHERE project = ? AND candidate = ? AND run != ?"
+    stored = ledger.value(sql, run.project, candidate_id, run.id)
+    return msgspec.json.decode(stored, type=Question) if stored else None
+
+
+def spent_today(ledger: Ledger) -> Usage:
+    stored = ledger.value("SELECT usage FROM spending WHERE day = ?", time.strftime("%F"))
+    return msgspec.json.decode(stored or "{}", type=Usage)
+
+
+def spend(tx: Transaction, usage: Usage) -> None:
+    spent = _encode(spent_today(tx.ledger) + usage)
+    tx.execute("INSERT OR REPLACE INTO spending VALUES (?, ?)", time.strftime("%F"), spent)
+
+
+def append(tx: Transaction, run: Run, event: events.Event) -> None:
+    """Apply an event to the run, and store both."""
+    events.apply(run, event, tx.at)
+    _share(tx, run, event)
+    facts = msgspec.to_builtins(event)
+    sequence = tx.append(run.id, facts.pop("type"), facts)
+    tx.execute(
+        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5)"
+        " ON CONFLICT (id) DO UPDATE SET updated_at = ?3, ended = coalesce(ended, ?4), state = ?5",
+        *(run.id, run.worktree, run.updated_at, None if run.live else sequence, _encode(run)),
+    )
+
+
+def history(ledger: Ledger, run_id: str) -> list[tuple[str, events.Event]]:
+    """The run's events in order, each with its time."""
+    kinds = {str(kind.__struct_config__.tag): kind for kind in events.Event.__subclasses__()}
+    entries = ledger.history(run_id)
+    return [(entry.at, msgspec.convert(entry.facts, kinds[entry.type])) for entry in entries if entry.type in kinds]
+
+
+def _share(tx: Transaction, run: Run, event: events.Event) -> None:
+    """Keep the tables that other runs read."""
+    asked = run.questions[-1] if run.questions else None
+    if asked and asked.candidate_id and run.question:
+        row = run.project, asked.candidate_id, run.id, _encode(asked)
+        tx.execute("INSERT OR IGNORE INTO questions VALUES (?, ?, ?, ?)", *row)
+    match event:
+        # An abort is a no to what a reviewer asked about those bytes. Any other question ends with its run.
+        case events.EscalationResolved() | events.RunAborted() if asked and (
+            asked.decision == "continue" or asked.escalation.source != "reviewer"
+        ):
+            tx.execute("DELETE FROM questions WHERE project = ? AND candidate = ?", run.project, asked.candidate_id)
+        case events.ImplementerStarted():
+            _use_thread(tx, run, event.thread_id)
+        case events.ReviewerStarted() if not _use_thread(tx, run, event.thread_id):
+            raise not_fresh(event.thread_id, "has already implemented or reviewed in this project")
+        case events.RoleLaunched(launch=launch):
+            if launch.thread:
+                _use_thread(tx, run, launch.thread)
+            if launch.usage:
+                spend(tx, launch.usage)
+        case events.ReviewVerdict() if (review := run.review_by(event.thread_id)) and review.verdict == "FIX":
+            tx.execute(
+                "INSERT OR REPLACE INTO fixes VALUES (?, ?, ?)", run.project, review.candidate_id, _encode(review)
+            )
+        case events.FindingRuledOn():
+            finding = events.find(run, event.finding_id)
+            review = next(review for review in run.reviews if finding in review.findings)
+            key = run.project, review.candidate_id
+            if (latest := fix_on(tx.ledger, *key)) and latest.thread == review.thread:
+                tx.execute("UPDATE fixes SET review = ? WHERE project = ? AND candidate = ?", _encode(review), *key)
+
+
+def not_fresh(thread: str, why: str) -> Refusal:
+    return table.refusal(
+        "REVIEWER_NOT_FRESH", f"thread {thread} {why}", "Start a new reviewer with no earlier context."
+    )
+
+
+def _use_thread(tx: Transaction, run: Run, thread: str) -> bool:
+    """Mark a thread as used, and say whether it was fresh (R4)."""
+    return bool(tx.execute("INSERT OR IGNORE INTO threads VALUES (?, ?) RETURNING 1", run.project, thread))
+
+
+def _select(ledger: Ledger, clause: str, *values: object) -> list[Run]:
+    try:
+        return [
+            msgspec.json.decode(state, type=Run)
+            for (state,) in ledger.rows(f"SELECT state FROM runs {clause}", *values)
+        ]
+    except msgspec.DecodeError as error:
+        cause = f"a run in {ledger.path} cannot be read: {error}"
+        raise Refusal("LEDGER_DAMAGED", cause, "The Owner restores it from a backup.") from error
+
+
+def _encode(record: object) -> str:
+    return msgspec.json.encode(record).decode()

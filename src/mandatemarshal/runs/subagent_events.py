@@ -1,0 +1,135 @@
+"""What a host's hooks show of a run. These facts are `witnessed`: better than reported, short of observed (T2)."""
+
+from collections.abc import Sequence
+
+import msgspec
+
+from mandatemarshal.actions.effects import PUBLIC, UNKNOWN, Effects
+from mandatemarshal.base import text
+from mandatemarshal.base.records import Hold, Lane
+from mandatemarshal.runs import answers, authorship, events, steps, table
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.packet import ExecutionContract
+from mandatemarshal.runs.review import Review
+from mandatemarshal.runs.run import LaunchRecord, Refs, Run
+from mandatemarshal.runs.verify import commands, verification
+
+
+def admit_implementer(run: Run, lane: Lane) -> None:
+    """Refuse an implementer that would have no packet (R8), or take another lane without a reason (R11)."""
+    if run.packet is None:
+        next_step = f"Attach one with `mandatemarshal run packet {run.id} FILE`, or the MCP tool `run_packet`."
+        raise table.refusal("PACKET_INCOMPLETE", f"run {run.id} has no packet for an implementer", next_step)
+    if lane != run.lane:
+        next_step = "Start that one, or attach the packet again with the new lane and the reason for it."
+        raise table.refusal("LANE_MISMATCH", f"the lane of run {run.id} is {run.lane}, not {lane}", next_step)
+
+
+def implementer_started(handle: RunHandle, thread: str) -> None:
+    steps.start_implementer(handle, thread, "marshal")
+    handle.observe()
+    refs = authorship.refs(handle.store, handle.candidate)
+    with handle.ledger.write() as tx:
+        tx.append(_stream(thread), "refs-seen", msgspec.to_builtins(refs))
+
+
+def overstep(run: Run | None, line: str, effects: Effects, paths: Sequence[str]) -> str | None:
+    """How an implementer's call would go beyond its packet. `paths` are the project paths that it would write."""
+    contract = run.packet.execution_contract if run and run.packet else ExecutionContract()
+    for action in effects.actions:
+        if (
+            action.kind in PUBLIC or action.kind in ("commit", "tag")
+        ) and action.kind not in contract.delegated_git_operations:
+            return f"The packet does not delegate `{action.via or action.kind}`; that is for the Parent"
+    for _, fault in commands.faults_of(contract, line, effects):
+        return f"This command {fault}"
+    if not (run and run.packet):
+        return None
+    owned = run.packet.ownership.allowed_paths
+    strays = [
+        path
+        for path in run.packet.unowned(paths)
+        if f"unowned:{path}" not in run.waived and not _may_become(path, owned)
+    ]
+    return f"The packet does not own {text.listed(strays)}" if strays else None
+
+
+def command_ran(handle: RunHandle, line: str) -> None:
+    """An implementer's command line that the guard let through. Only what it adds to the evidence is stored."""
+    met = set(commands.unmet(handle.run, [])) - set(commands.unmet(handle.run, [line]))
+    if met or not handle.run.commands_seen:
+        handle.record(events.CommandsJudged("witnessed", sorted(met)))
+
+
+def implementer_ended(handle: RunHandle, thread: str, launch: LaunchRecord) -> None:
+    """A commit or a tag that no command gave away still shows in the repository (R8)."""
+    handle.observe()
+    misconduct = []
+    for entry in handle.ledger.history(_stream(thread))[-1:]:
+        misconduct = commands.judge_refs(handle, msgspec.convert(entry.facts, Refs))
+    judged = [events.CommandsJudged("witnessed", misconduct=misconduct)] if misconduct else []
+    handle.record(events.RoleLaunched(launch), *judged)
+    if launch.failure:
+        handle.hold(Hold("ROUTE_MISMATCH", launch.failure))
+
+
+def admit_reviewer(handle: RunHandle) -> None:
+    """Refuse a reviewer whose verdict could not count, before it costs anything."""
+    handle.observe()
+    run = handle.run
+    events.require_reviewable(run)
+    if run.review and run.review.trust == "observed" and run.phase in ("reviewing", "passed"):
+        raise table.refusal("REVIEW_IN_PROGRESS", "a launched reviewer has this candidate", "Wait for its verdict.")
+    verification.require_evidence(handle)
+
+
+def reviewer_started(handle: RunHandle, thread: str) -> None:
+    admit_reviewer(handle)
+    if not handle.run.verified:
+        steps.accept(handle, "marshal")
+    steps.open_review(handle, thread, "witnessed", "marshal")
+
+
+def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchRecord) -> None:
+    """A FIX sticks whoever gave it (R5). A PASS counts only from the right route, on unchanged bytes (R4, R11)."""
+    handle.observe()
+    judgement = answers.judgement_in(message)
+    review = handle.run.review_by(thread)
+    if review and review.trust == "reported" and judgement and handle.run.phase == "reviewing":
+        review = _taken_over(handle, review)
+    if review is None or review.verdict or review.trust != "witnessed":
+        return
+    thread, is_open = review.thread, review is handle.run.review
+    if launch.failure:
+        hold = Hold("ROUTE_MISMATCH", launch.failure)
+    elif judgement is None:
+        hold = Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer ended with no verdict. Start a new one.")
+    elif not is_open or handle.run.phase != "reviewing":
+        hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", "The run changed during the review, which voids it.")
+    else:
+        hold = None
+    if judgement and (hold is None or judgement.settled().verdict != "PASS"):
+        steps.close_review(handle, thread, judgement, launch)
+    else:
+        handle.record(events.RoleLaunched(launch), *([events.ReviewDropped()] if is_open else []))
+    if hold and (is_open or handle.run.review is None):
+        handle.hold(hold)
+
+
+def _may_become(path: str, patterns: Sequence[str]) -> bool:
+    """Whether a path with an unknown part, such as `src/$name`, could turn out to be one of these (M5)."""
+    start, unknown, _ = path.partition(UNKNOWN)
+    return bool(unknown) and any(each.lstrip("./").startswith((start.lstrip("."), "*")) for each in patterns)
+
+
+def _taken_over(handle: RunHandle, reported: Review) -> Review | None:
+    """The Parent reported this reviewer, but a hook has its answer. A handle opens one review only (R4)."""
+    if reported is not handle.run.review:
+        return None
+    handle.record(events.ReviewDropped())
+    steps.open_review(handle, f"{reported.thread} (witnessed)", "witnessed", "marshal")
+    return handle.run.review
+
+
+def _stream(thread: str) -> str:
+    return f"subagent:{thread}"

@@ -1,0 +1,1 @@
+"""Judges a candidate against its bounds and its checks, before any reviewer sees it."""

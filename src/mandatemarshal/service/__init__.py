@@ -1,0 +1,1 @@
+"""One function for each use case. Every door calls these, and nothing below them."""

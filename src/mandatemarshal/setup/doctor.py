@@ -1,0 +1,269 @@
+"""Finds out what is set up, what has been seen working, and what to do about the rest."""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from mandatemarshal.base import clock, config, home, text
+from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.base.records import HostName, Record, Role
+from mandatemarshal.guard import contracts, heartbeat
+from mandatemarshal.hosts import choice, models
+from mandatemarshal.hosts.install import entries, files
+from mandatemarshal.hosts.install.entries import NAME, Target
+from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import activation, storage
+from mandatemarshal.rules.team import membership
+from mandatemarshal.sandbox import confine
+from mandatemarshal.setup import git_hook, installer, probes
+from mandatemarshal.worktree.project import Project
+
+State = Literal["ok", "note", "wrong"]
+
+_LAUNCHED: tuple[Role, ...] = ("fresh-reviewer", "packet-planner", "routine-implementer", "complex-implementer")
+
+
+class Remark(Record):
+    """One thing that `doctor` found or `init` did. Only `wrong` makes either exit 3."""
+
+    subject: str
+    state: State
+    message: str
+    remedy: str | None = None
+
+
+class HostState(Record):
+    program: str | None = None
+    configured: bool | None = None
+    """Our hooks are in its settings. That proves nothing about their running."""
+    seen_at: str | None = None
+    """When the host itself last ran one."""
+
+
+class Diagnosis(Record):
+    healthy: bool
+    hosts: dict[Target, HostState]
+    findings: list[Remark]
+
+
+def examine(ledger: Ledger, project: Project) -> Diagnosis:
+    hosts = {host: HostState() for host in installer.HOSTS}
+    found = _guarded("ledger", _ledger(ledger))
+    if found[0].state == "ok":
+        found += _guarded("team", _team(ledger))
+    found += _guarded("settings", _notifier())
+    for host, state in hosts.items():
+        found += _guarded(host, _host(project, host, state))
+    if all(state.configured is False for state in hosts.values()):
+        found.append(Remark("hooks", "wrong", "no host has our hooks", "Run `mandatemarshal init`."))
+    found += _guarded("routes", _routes(host for host, state in hosts.items() if state.configured))
+    found += _guarded("machine", _machine(project))
+    found += _guarded("project", _project(ledger, project))
+    found += _guarded("project", _worktrees(project))
+    said: dict[object, Remark] = {}
+    for it in found:  # One fault, such as a broken config.toml, stops several looks.
+        said.setdefault(it.message if config.path() in it.message else (it.subject, it.message), it)
+    found = list(said.values())
+    return Diagnosis(all(it.state != "wrong" for it in found), hosts, found)
+
+
+def hook_obstacles(host: Target, top: str) -> list[Remark]:
+    """What would keep the hooks that are in a host's settings from running in this project."""
+    return _guarded(host, _in_settings(host, top)) or _guarded(host, _according_to_codex(host, top))
+
+
+def _in_settings(host: Target, top: str) -> Iterator[Remark]:
+    for fault, remedy in installer.HOSTS[host].obstacles(top):
+        yield Remark(host, "wrong", fault, remedy)
+
+
+def _according_to_codex(host: Target, top: str) -> Iterator[Remark]:
+    """It also knows of plugins and managed requirements, and a later version may reckon trust in another way."""
+    program = probes.command(host) if host == "codex" else None
+    listed = probes.codex_hooks(program, top) if program else None
+    if listed == []:
+        remedy = "Look for a managed requirement that forbids hooks, or update Codex."
+        yield Remark(host, "wrong", "Codex lists none of our hooks", remedy)
+    elif any(hook.get("trustStatus") not in ("trusted", "managed") or not hook.get("enabled") for hook in listed or ()):
+        remedy = "Start Codex and trust them under /hooks."
+        yield Remark(host, "wrong", "Codex says that some of our hooks are untrusted or disabled", remedy)
+
+
+def _guarded(subject: str, look: Iterator[Remark]) -> list[Remark]:
+    """What cannot be examined is a finding too, and the rest is still examined."""
+    found: list[Remark] = []
+    try:
+        found.extend(look)
+    except (Refusal, OSError) as error:
+        refusal = error if isinstance(error, Refusal) else from_os_error(error)
+        remedy = refusal.next_step.removeprefix(files.UNCHANGED).strip()
+        found.append(Remark(subject, "wrong", refusal.cause, remedy or "Put that right."))
+    return found
+
+
+def _notifier() -> Iterator[Remark]:
+    command = config.load().notify
+    if isinstance(command, list) and command and not shutil.which(command[0]):
+        remedy = f"Correct `notify` in {config.path()}."
+        yield Remark("settings", "wrong", f"the notifier {command[0]} is not a program on PATH", remedy)
+
+
+def _ledger(ledger: Ledger) -> Iterator[Remark]:
+    if (fault := ledger.value("PRAGMA quick_check(1)")) not in (None, "ok"):
+        yield Remark("ledger", "wrong", f"{ledger.path} is damaged: {fault}", "Restore it from a backup.")
+        return
+    rules = storage.active(ledger)
+    yield Remark("ledger", "ok", f"{len(rules)} active {'rule' if len(rules) == 1 else 'rules'} in {home.path()}")
+    for rule in (rule for rule in rules if rule.unreadable):
+        yield Remark("ledger", "wrong", f"{rule.kind} {rule.id} cannot be read", "Revoke it and set it again.")
+    if os.path.isdir(home.path()) and os.stat(home.path()).st_mode & 0o077:
+        yield Remark("ledger", "note", f"other users can reach {home.path()}", "Give it the mode 700.")
+
+
+def _team(ledger: Ledger) -> Iterator[Remark]:
+    team = membership.standing(ledger)
+    if team.problem:
+        meanwhile = "nothing public goes out" if team.hold else "this machine goes by its copy"
+        state: State = "wrong" if team.hold else "note"
+        yield Remark("team", state, f"{team.server} cannot be read, so {meanwhile}", team.problem)
+    elif team.joined:
+        yield Remark("team", "ok", f"following {team.server}")
+
+
+def _host(project: Project, host: Target, state: HostState) -> Iterator[Remark]:
+    settings, program = installer.HOSTS[host], probes.command(host)
+    state.program = program[0] if program else None
+    placed = list(entries.placed(settings.hooks_file(), files.load(settings.hooks_file())))
+    ours = [it for it in placed if entries.hook_command(it.handler)]
+    state.configured = bool(ours) or settings.has_plugin()
+    if not state.configured:
+        if program:
+            yield Remark(host, "note", "its sessions are not governed", f"Run `mandatemarshal install {host}`.")
+        return
+    if ours and settings.has_plugin():
+        remedy = f"Run `mandatemarshal uninstall {host}`, or remove the plugin."
+        yield Remark(host, "wrong", "it has both our hooks and our plugin, so each hook runs twice", remedy)
+        return
+    yield Remark(host, "ok", f"configured {f'in {settings.hooks_file()}' if ours else 'through the plugin'}")
+    if ours:
+        yield from _installation(host, ours)
+    yield from hook_obstacles(host, project.top)
+    yield from _parent(host, project.top)
+    switch_on, opened = settings.sandbox(project.top)
+    if switch_on:
+        yield Remark(host, "note", "its sandbox is off, so an agent's commands can write any file of yours", switch_on)
+    for folder in (folder for folder in opened if _overlaps(folder, home.path())):
+        fault = f"its sandbox lets commands write {folder}, and so the rules and receipts"
+        yield Remark(host, "wrong", fault, "Take that out of its settings. The MCP tools need no such access.")
+    if seen := heartbeat.last_seen(host):
+        state.seen_at = max(seen.values())
+        so_far = "" if "PreToolUse" in seen else ", though not yet on a tool call"
+        yield Remark(host, "ok", f"seen running {clock.span(time.time() - clock.seconds(state.seen_at))} ago{so_far}")
+    else:
+        remedy = f"Start a new {host} session and send a prompt." if program else f"{host} is not on PATH. Install it."
+        yield Remark(host, "note", "never seen running", remedy)
+
+
+def _installation(host: Target, ours: list[entries.Placed]) -> Iterator[Remark]:
+    settings, again = installer.HOSTS[host], f"Run `mandatemarshal install {host}`."
+    faults = []
+    argv = entries.hook_command(ours[0].handler) or []
+    server = entries.our_server(settings.servers_file(), files.load(settings.servers_file()), settings.SERVERS)
+    if gone := [path for path in (argv[0], argv[3], *entries.command_of(server)[:1]) if not os.path.exists(path)]:
+        faults.append(f"the interpreter or package has moved: {gone[0]} is gone")
+    elif fault := probes.hook_fault(argv[:5]):
+        faults.append(f"the hook command fails: {fault}")
+    faults += entries.weaknesses(host, ours)
+    if (pinned := entries.pinned_by(ours[0].handler)) != entries.pinned():
+        faults.append(f"its hooks keep their rules in {pinned.get(entries.HOME_VARIABLE, 'the usual home folder')}")
+    if server is None:
+        faults.append(f"our MCP server is not in {settings.servers_file()}")
+    elif server.get("enabled") is False:
+        yield Remark(host, "wrong", "our MCP server is disabled", f"Enable it in {settings.servers_file()}.")
+    yield from (Remark(host, "wrong", fault, again) for fault in faults)
+    try:
+        stale = [] if faults else installer.install(host, dry_run=True).changes
+    except Refusal as refusal:
+        yield Remark(host, "note", refusal.cause, "Until that is put right, `install` cannot update it.")
+        return
+    if stale:
+        more = f" and {len(stale) - 1} more" if stale[1:] else ""
+        yield Remark(host, "note", f"out of date: {stale[0].path}{more}", again)
+
+
+def _parent(host: Target, top: str) -> Iterator[Remark]:
+    settings, usual = config.load(), installer.HOSTS[host].session_route(top)
+    wanted = models.route(host, settings.of(host), "parent", settings.effort)
+    model = (usual.model or "").partition("[")[0]  # It may be an alias, and may size the context window.
+    if model not in ("", wanted.model, *str(wanted.model).split("-")) or usual.effort not in (None, wanted.effort):
+        chosen = " at ".join(filter(None, (usual.model, usual.effort)))
+        fault = f"its sessions start on {chosen}, but only a Parent on {wanted.model} at {wanted.effort} may delegate"
+        yield Remark(host, "note", fault, f"Change that, or effort and hosts.{host}.routes.parent in config.toml.")
+
+
+def _routes(configured: Iterable[Target]) -> Iterator[Remark]:
+    """The host that we launch roles on, and those whose own subagents take them."""
+    settings = config.load()
+    chosen = choice.choose(settings)
+    names: list[HostName] = [
+        chosen.name,
+        *(name for name in configured if name != chosen.name and probes.command(name)),
+    ]
+    for name in names:
+        host = chosen if name == chosen.name else choice.choose(settings, name)
+        wanted = [(role, settings.effort) for role in _LAUNCHED]
+        for role, effort in wanted + [(_LAUNCHED[0], paths.effort) for paths in settings.review]:
+            try:
+                route = host.route(role, effort)
+            except Refusal as refusal:
+                yield Remark("routes", "wrong", refusal.cause, refusal.next_step)
+                continue
+            if (host, role, effort) == (chosen, *wanted[0]):
+                model = f" with {route.model}" if route.model else ""
+                yield Remark("routes", "ok", f"reviews run on {name}{model} at {route.effort} effort")
+
+
+def _machine(project: Project) -> Iterator[Remark]:
+    if sandbox := confine.available():
+        yield Remark("sandbox", "ok", f"checks are confined by {sandbox}")
+    else:
+        fault = "no sandbox works here, so the MCP tools refuse to run checks"
+        yield Remark("sandbox", "wrong", fault, "Install bubblewrap, and allow unprivileged user namespaces.")
+    if shutil.which(NAME) is None:
+        remedy = f"Add {os.path.dirname(sys.executable)} to PATH."
+        yield Remark("program", "note", f"agents cannot run `{NAME}`, which is not on PATH", remedy)
+    writable = [tempfile.gettempdir(), confine.cache_folder(), *([project.top] if project.git_dir else [])]
+    if folder := next((it for it in writable if os.path.realpath(entries.ENTRY).startswith(it + os.sep)), None):
+        fault = f"hooks run outside the sandbox from a copy in {folder}, which agents can write"
+        yield Remark("program", "note", fault, "Install it apart, with pipx or `uv tool install`, and install again.")
+
+
+def _project(ledger: Ledger, project: Project) -> Iterator[Remark]:
+    if not activation.is_enabled(project):
+        yield Remark("project", "note", f"{project.top} is not activated", "Run `mandatemarshal init` there.")
+        return
+    yield Remark("project", "ok", f"{project.top} is activated")
+    if project.git_dir and git_hook.is_installed(project):
+        yield Remark("project", "ok", "git's pre-push hook asks the gate")
+    elif project.git_dir:
+        fault = "with no pre-push hook, a push from inside a script goes unseen"
+        yield Remark("project", "note", fault, "Run `mandatemarshal install git`.")
+    for rule in contracts.from_base(ledger, project):
+        if rule.unreadable:
+            yield Remark("project", "wrong", rule.text.removeprefix("Warning: "), "Until then nothing public goes out.")
+
+
+def _worktrees(project: Project) -> Iterator[Remark]:
+    """Mandates bind a project that is not activated too."""
+    if missed := git_hook.uncovered(project):
+        fault = f"git's pre-push hook is installed, but does not see a push from {text.listed(missed)}"
+        yield Remark("project", "wrong", fault, git_hook.TO_COVER)
+
+
+def _overlaps(folder: str, other: str) -> bool:
+    paths = [os.path.realpath(os.path.expanduser(path)) for path in (folder, other)]
+    return os.path.commonpath(paths) in paths

@@ -1,0 +1,89 @@
+"""What `uninstall` could not tell from the files alone, and needs to leave them exactly as `install` found them."""
+
+import difflib
+import hashlib
+import os
+import re
+from contextlib import suppress
+
+import msgspec
+
+from mandatemarshal.base import home
+from mandatemarshal.base.records import Record
+
+_FILE_NAME = "installed.json"
+
+
+class Mend(Record):
+    """Gives a file back what taking our entries out also takes: an empty table, a byte order mark, odd spacing.
+
+    It holds only the differences, since a host's settings may contain keys.
+    """
+
+    digest: str
+    splices: list[tuple[int, int, str]]
+
+
+class Footprint(Record):
+    made: set[str] = set()
+    """The real paths of the files and folders that were not there before."""
+    mends: dict[str, Mend] = {}
+
+    def note(self, path: str, original: str, stripped: str) -> None:
+        self.mends.pop(path, None)
+        if original == stripped:
+            return
+        have, want = _tokens(stripped), _tokens(original)
+        same = _common(have, want)
+        tail = _common(have[same:][::-1], want[same:][::-1])
+        have, want = have[same : len(have) - tail], want[same : len(want) - tail]
+        steps = difflib.SequenceMatcher(None, have, want).get_opcodes()
+        splices = [(same + a, same + b, "".join(want[c:d])) for step, a, b, c, d in steps if step != "equal"]
+        self.mends[path] = Mend(_digest(stripped), splices)
+
+    def mended(self, path: str, stripped: str) -> str:
+        """The original, if nobody else has changed the file since."""
+        mend = self.mends.pop(path, None)
+        if mend is None or mend.digest != _digest(stripped):
+            return stripped
+        tokens = _tokens(stripped)
+        for start, end, words in reversed(mend.splices):
+            tokens[start:end] = [words]
+        return "".join(tokens)
+
+    def save(self) -> None:
+        self.made = set(filter(os.path.exists, self.made))
+        if self.made or self.mends:
+            home.replace_file(os.path.join(home.folder(), _FILE_NAME), msgspec.json.encode(self, order="sorted"))
+        else:
+            with suppress(FileNotFoundError):
+                os.unlink(home.path(_FILE_NAME))
+
+    def tidy(self, removed: list[str]) -> None:
+        """Remove the folders that we made for these files, where they are empty again."""
+        targets = list(map(os.path.realpath, removed))
+        for made in sorted(self.made, reverse=True):
+            if any(target.startswith(made + os.sep) for target in targets):
+                with suppress(OSError):
+                    os.rmdir(made)
+        self.save()
+
+
+def load() -> Footprint:
+    """Without it, `uninstall` still takes out all that is ours, and may leave an empty file or folder."""
+    with suppress(FileNotFoundError, ValueError), open(home.path(_FILE_NAME), "rb") as file:
+        return msgspec.json.decode(file.read(), type=Footprint)
+    return Footprint()
+
+
+def _tokens(text: str) -> list[str]:
+    return re.findall(r"\w+|.", text, re.DOTALL)
+
+
+def _common(ours: list[str], theirs: list[str]) -> int:
+    """How many tokens both begin with. Setting these aside keeps the comparison of a large file quick."""
+    return len(os.path.commonprefix([ours, theirs]))  # noqa: RUF071 (these are no paths)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

@@ -1,0 +1,180 @@
+"""Sets a project up: the hosts, activation and the checks, with proof that each of them works."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import tomlkit
+
+from mandatemarshal.base import documents, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
+from mandatemarshal.checks import discovery, running
+from mandatemarshal.checks.running import CheckResult, CheckSpec
+from mandatemarshal.guard import heartbeat
+from mandatemarshal.hosts.install import entries
+from mandatemarshal.hosts.install.entries import Target
+from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import activating, activation, drafting, issuing, policy, storage
+from mandatemarshal.rules.rule import POLICY_FILE
+from mandatemarshal.setup import doctor, git_hook, installer, probes
+from mandatemarshal.setup.doctor import Remark
+from mandatemarshal.setup.installer import Change, Report
+from mandatemarshal.worktree import frozen
+from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import Project, locate
+from mandatemarshal.worktree.store import Store
+
+_TRACE = "init"
+_BY_PRODUCTS = r"(?:^|/)(?:target|build|\.?coverage|__pycache__|\.\w+_cache)/?$"
+"""Ignored entries that a check makes for itself. Lent to its copy read-only, they would only be in its way."""
+
+
+class Plan(Record):
+    project: str
+    hosts: dict[Target, list[Change]]
+    activates: bool
+    checks: list[str]
+    """To be tried, and kept if they pass."""
+    standing_checks: list[str]
+    """The project has these already, so they are only tried."""
+    keeps_checks_in: Literal["contract", "file"]
+    pre_push: list[str]
+    """What changes for git's hook, if that was asked for."""
+
+
+def install(host: Target, *, dry_run: bool) -> Report:
+    """Install, and say what is still between that and a governed session."""
+    report = installer.install(host, dry_run=dry_run)
+    if probes.command(host) is None:
+        report.todo.append(f"{host} is not on PATH. These settings take effect once it is installed.")
+    elif report.changes and not dry_run:
+        report.todo.append(f"Restart {host}: a session that is already open does not have these.")
+    if entries.pinned():
+        report.todo.append(f"Export {entries.HOME_VARIABLE} where you start {host}, for the commands that agents run.")
+    if not dry_run:
+        report.todo += [f"But {it.message}. {it.remedy}" for it in doctor.hook_obstacles(host, locate(os.getcwd()).top)]
+    return report
+
+
+def plan(ledger: Ledger, project: Project, given: Sequence[str] | None, *, in_file: bool, pre_push: bool) -> Plan:
+    """Refuses now what would be refused halfway. With no checks `given`, a project that has some keeps them."""
+    if project.top in (os.path.realpath(os.path.expanduser("~")), os.sep) and not project.git_dir:
+        raise Refusal("ARGUMENT_INVALID", f"{project.top} is not a project", "Run this in the project's folder.")
+    if not all(line.strip() for line in given or ()):
+        raise Refusal("ARGUMENT_INVALID", "a check is empty, and so could never fail")
+    file = os.path.join(project.top, POLICY_FILE)
+    kept = [line for rule in storage.in_force(ledger, project, None) for line in rule.check_commands]
+    if os.path.isfile(file):  # Only the base's file can give a check the network (M6), so those are not tried.
+        kept += [check.command for check in policy.parse(documents.read(file)).checks if not check.network]
+    wanted = dict.fromkeys(kept or discovery.checks(project.top) if given is None else given)
+    if in_file and os.path.lexists(file):
+        if missing := [line for line in wanted if line not in kept]:
+            cause = f"{file} exists already, without {text.listed(missing)}"
+            raise Refusal("ARGUMENT_INVALID", cause, "Add the checks to it by hand.")
+        in_file = False
+    found = [host for host, own in installer.HOSTS.items() if probes.command(host) or os.path.isdir(own.folder())]
+    return Plan(
+        project.top,
+        {it: [] if installer.HOSTS[it].has_plugin() else installer.install(it, dry_run=True).changes for it in found},
+        not activation.is_enabled(project),
+        [line for line in wanted if in_file or line not in kept],
+        [line for line in wanted if line in kept and not in_file],
+        "file" if in_file else "contract",
+        git_hook.install(project, owner_too=False, dry_run=True)
+        if pre_push and not git_hook.is_installed(project)
+        else [],
+    )
+
+
+def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[[Remark | str], None]) -> list[Remark]:
+    """`on_step` is told of each step that is done, and in words of each slow one that begins."""
+    steps: list[Remark] = []
+
+    def done(step: Remark) -> None:
+        steps.append(step)
+        on_step(step)
+
+    for host in (host for host, changes in agreed.hosts.items() if changes):
+        installer.install(host)
+        done(Remark(host, "ok", f"Installed in {host}"))
+    if agreed.activates:
+        activating.enable(ledger, project)
+        done(Remark("project", "ok", f"Activated {project.top}"))
+    if agreed.pre_push:
+        git_hook.install(project, owner_too=False, dry_run=False)
+        done(Remark("git", "ok", "Added the pre-push hook"))
+    passed = []
+    for line in (*agreed.standing_checks, *agreed.checks):
+        on_step(f"Trying {line}")
+        result, is_new = _try(project, line), line in agreed.checks
+        passed += [line] if result.passed and is_new else []
+        done(_tried(result, is_new))
+    if passed:
+        done(_keep(ledger, project, passed, in_file=agreed.keeps_checks_in == "file"))
+    for host in agreed.hosts:
+        on_step(f"Starting {host}, to see a hook fire")
+        done(_prove(project, host))
+    if not agreed.hosts:
+        remedy = "`work` and `review` can use the `command` host. For hooks, install one and run this again."
+        done(Remark("hosts", "note", "Found neither Claude Code nor Codex, so no session is governed yet", remedy))
+    return steps
+
+
+def _try(project: Project, line: str) -> CheckResult:
+    """On a copy, so that a check which rewrites files does not rewrite the Owner's."""
+    spec, store = CheckSpec(line, "init"), Store(project)
+    content = observe(store).content
+    lent = [entry for entry in frozen.lendable(store, content, content) if not re.search(_BY_PRODUCTS, entry)]
+    with frozen.frozen(store, content) as copy:
+        result = running.run_check(spec, project.top, trace_stream=_TRACE, stand_in=copy, borrow=lent)
+    output = running.output(_TRACE, line) or ""
+    denied = "\n".join(re.findall(r"(?im)^.*read-only file system.*$", output))
+    if not result.passed and any(entry.rstrip("/") in denied for entry in lent):
+        # It keeps a cache in an ignored folder, such as node_modules, which a run will let it write.
+        return running.run_check(spec, project.top, trace_stream=_TRACE)
+    return result
+
+
+def _tried(result: CheckResult, is_new: bool) -> Remark:
+    where = "unconfined" if result.sandbox == "none" else f"in {result.sandbox}"
+    if result.passed:
+        return Remark("check", "ok", f"`{result.command}` passed {where} ({result.seconds:.1f} s)")
+    outcome = "it was not kept" if is_new else "no change can pass yet"
+    last = (running.output(_TRACE, result.command) or "").strip().splitlines()[-5:]
+    remedy = "Once it passes, or with another command, run `mandatemarshal init --check CMD`." if is_new else None
+    if result.stopped_by_sandbox:
+        remedy = "The sandbox stopped it. If it needs the network, list it under network_checks in config.toml."
+    return Remark(
+        "check", "wrong", "\n".join([f"`{result.command}` {result.ending} {where}, so {outcome}", *last]), remedy
+    )
+
+
+def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) -> Remark:
+    if in_file:
+        with open(os.path.join(project.top, POLICY_FILE), "x", encoding="utf-8") as file:
+            tomlkit.dump({"check": [{"command": text.storable(line)} for line in lines]}, file)
+        return Remark("checks", "note", f"Wrote {POLICY_FILE}", "It counts once it is committed on the target branch.")
+    wording = "Every change passes the project's checks."
+    rule = issuing.issue(ledger, drafting.draft("contract", wording, project=project, check_commands=lines))
+    return Remark("checks", "ok", f"Kept what passed as contract {rule.id}, which every change must meet")
+
+
+def _prove(project: Project, host: Target) -> Remark:
+    """The host itself must run the hook: our running it would prove nothing about trust or disabled hooks."""
+    program = probes.command(host)
+    if found := doctor.hook_obstacles(host, project.top):
+        return Remark(host, "wrong", f"Hooks will not fire in {host}: {found[0].message}", found[0].remedy)
+    if program is None:
+        if fault := probes.hook_fault(entries.program(host)):
+            return Remark(host, "wrong", f"The hook command fails: {fault}", "Reinstall MandateMarshal.")
+        remedy = "After its next session, `mandatemarshal doctor` says whether a hook fired."
+        return Remark(host, "note", f"The hook command works, but {host} is not on PATH to fire it", remedy)
+    before = heartbeat.last_seen(host)
+    said = probes.start_session(host, program)
+    if heartbeat.last_seen(host) == before:
+        return Remark(
+            host, "wrong", f"{host} started without running our hook ({said})", "Run `mandatemarshal doctor`."
+        )
+    return Remark(host, "ok", f"A hook fired in {host}")

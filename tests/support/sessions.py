@@ -2,10 +2,10 @@
 
 import json
 
-from mandatemarshal.hooks import answers
 from mandatemarshal.hosts import dialect
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import drafting, issuing
+from mandatemarshal.service.sessions import answers
 
 
 def mandate(text, kind="mandate", **options):

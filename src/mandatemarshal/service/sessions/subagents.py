@@ -6,12 +6,12 @@ from mandatemarshal.actions.effects import Effects
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard.decision import Decision
-from mandatemarshal.hooks import role_limits, routes
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, project_lookup, writes
 from mandatemarshal.runs import events, storage, subagent_events, writers
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.service.sessions import roles, routes
 from mandatemarshal.worktree.project import Project
 
 
@@ -28,7 +28,7 @@ def first_write(ledger: Ledger, payload: Payload, effects: Effects, project: Pro
     return " ".join(words)
 
 
-def spawn_refusal(ledger: Ledger, payload: Payload, part: role_limits.Part, agent: str | None) -> str | None:
+def spawn_refusal(ledger: Ledger, payload: Payload, part: roles.SubagentRole, agent: str | None) -> str | None:
     """Why a Parent may not start this role now. Saying so first saves a launch whose work would not count."""
     project = project_lookup.around(payload.folder)
     try:
@@ -53,7 +53,7 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
     if not activation.is_enabled(decision.project):
         return ""
     handle = _handle(ledger, decision.project, decision.agent)
-    if role_limits.of_profile(payload.profile) == "fresh-reviewer":
+    if roles.of_profile(payload.profile) == "fresh-reviewer":
         subagent_events.reviewer_started(handle, payload.subagent)
         since = f"commit {handle.base.commit}" if handle.base.commit else "the start"
         changed = text.listed(handle.changed, 15)[:900] or "no file"
@@ -67,7 +67,7 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
 
 def ended(ledger: Ledger, payload: Payload) -> None:
     """For a subagent with one of our profiles, or one that the Parent has named as its reviewer."""
-    part, handle = role_limits.of_profile(payload.profile), _live(ledger, payload)
+    part, handle = roles.of_profile(payload.profile), _live(ledger, payload)
     if handle is None:
         return
     if part and part != "fresh-reviewer":

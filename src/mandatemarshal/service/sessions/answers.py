@@ -5,15 +5,17 @@ import contextlib
 from mandatemarshal.actions.effects import Effects
 from mandatemarshal.base import identity, text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.paths import holds
 from mandatemarshal.guard import calls, contracts, heartbeat, wording
 from mandatemarshal.guard.decision import Decision, decide, is_public
-from mandatemarshal.hooks import role_limits
-from mandatemarshal.hooks.briefing import Briefing
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Answer, Payload
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, project_lookup
+from mandatemarshal.rules import activation, project_lookup, writes
 from mandatemarshal.runs import writers
+from mandatemarshal.service.sessions import role_limits, roles
+from mandatemarshal.service.sessions.briefing import Briefing
+from mandatemarshal.worktree.project import Project
 
 _BUSY_SECONDS = 10
 
@@ -28,17 +30,17 @@ def answer(payload: Payload, agent: str | None) -> Answer:
         if payload.event == "PreCompact":  # No SessionStart follows a subagent's compaction.
             Briefing(ledger, payload).forget()
         elif payload.event == "SessionEnd":
-            from mandatemarshal.hooks import waking
+            from mandatemarshal.service.sessions import waking
 
             waking.dismiss(payload)
         elif identity.launched_role() is not None:  # R12
             pass
-        elif payload.event == "SubagentStop" and role_limits.of_caller(ledger, payload):
-            from mandatemarshal.hooks import subagents
+        elif payload.event == "SubagentStop" and roles.of_caller(ledger, payload):
+            from mandatemarshal.service.sessions import subagents
 
             subagents.ended(ledger, payload)
         elif payload.event == "Stop" and not payload.busy and (runs := writers.live_runs_of(ledger, payload.session)):
-            from mandatemarshal.hooks import stopping
+            from mandatemarshal.service.sessions import stopping
 
             if reminder := stopping.reminder(ledger, payload.session, runs):
                 return dialect.keep_going(reminder)
@@ -63,11 +65,9 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
         if payload.event == "SessionStart" and not preface:
             preface = "\n".join(filter(None, (_introduction(ledger, decision), caution)))
         elif (
-            payload.event == "SubagentStart"
-            and role_limits.of_profile(payload.profile)
-            and identity.launched_role() is None
+            payload.event == "SubagentStart" and roles.of_profile(payload.profile) and identity.launched_role() is None
         ):
-            from mandatemarshal.hooks import subagents
+            from mandatemarshal.service.sessions import subagents
 
             preface = subagents.started(ledger, payload, decision)
     except Refusal as refusal:
@@ -131,12 +131,39 @@ def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects
         return dialect.deny(briefing.tell(decision, wording.reason(decision)))
     preface = decision.warning or ""
     try:
-        preface = preface or role_limits.went_ahead(ledger, payload, effects, decision)
+        preface = preface or _record_in_runs(ledger, payload, effects, decision)
     except Refusal as refusal:
         preface = f"MandateMarshal could not record this in a run. {refusal}"
     if decision.caution:
         preface = f"Warning: this goes ahead by this machine's copy of the rules. {decision.caution}\n{preface}".strip()
     return dialect.context(payload.event, briefing.tell(decision, preface))
+
+
+def _record_in_runs(ledger: Ledger, payload: Payload, effects: Effects, decision: Decision) -> str:
+    """Record what an allowed call means for runs, and return anything that the session should hear."""
+    if identity.launched_role() is not None:  # The launcher records that role.
+        return ""
+    fresh = [
+        project
+        for project in _written(effects, decision.project)
+        if not writers.has_written(ledger, payload.session, project.top) and activation.is_enabled(project)
+    ]
+    witnessed = payload.line and (roles.of_caller(ledger, payload) or "").endswith("implementer")
+    if not (fresh or witnessed):
+        return ""
+    from mandatemarshal.service.sessions import subagents
+
+    if witnessed:
+        subagents.command_ran(ledger, payload)
+    return " ".join(
+        subagents.first_write(ledger, payload, effects, project, decision.agent) for project in fresh
+    ).strip()
+
+
+def _written(effects: Effects, here: Project) -> set[Project]:
+    paths = list(writes.resolved(effects))
+    found = {project for path in paths[:100] if (project := project_lookup.project_of(path))}
+    return found | {here} if effects.unknown_writes or any(holds(here.top, path) for path in paths) else found
 
 
 def _limit_time(seconds: int) -> None:

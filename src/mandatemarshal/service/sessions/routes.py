@@ -7,11 +7,11 @@ from typing import cast
 
 from mandatemarshal.base import config
 from mandatemarshal.base.records import HostName, Role, Route
-from mandatemarshal.hooks import role_limits
 from mandatemarshal.hosts import models
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.hosts.session import json_object
 from mandatemarshal.runs.run import LaunchRecord
+from mandatemarshal.service.sessions import roles
 
 
 def launch_record(payload: Payload, role: Role) -> LaunchRecord:
@@ -28,7 +28,7 @@ def spawn_mismatch(payload: Payload, role: Role) -> str | None:
     """How the profile, or the arguments of the call that starts it, would put a role on another route."""
     settings, host = config.load(), cast(HostName, payload.host)
     profiles = models.agents(host, settings.of(host), settings.effort)
-    own = next((each.route for each in profiles if each.name == role_limits.profile_name(payload.spawns)), Route())
+    own = next((each.route for each in profiles if each.name == roles.profile_name(payload.spawns)), Route())
     model, effort = payload.spawn_route
     wanted = _wanted(payload, role)
     # An alias is resolved by the host, so only the subagent's own hooks can show what it meant.

@@ -7,11 +7,11 @@ import pytest
 
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.hooks import role_limits
 from mandatemarshal.hosts import models
 from mandatemarshal.rules import activating, requests
 from mandatemarshal.runs import packet, steps, storage
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.service.sessions import roles
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session, mandate
 
@@ -53,8 +53,8 @@ def test_every_profile_is_recognised_in_each_hosts_spelling():
     for agent in (agent for host in ("claude", "codex") for agent in models.agents(host, HostSettings(), "medium")):
         hyphens = agent.name.replace("_", "-")
         spellings = agent.name, hyphens, f"mandatemarshal:{hyphens}", hyphens.replace("-", ":", 1)
-        assert set(map(role_limits.of_profile, spellings)) == {agent.role}
-    assert role_limits.of_profile("reviewer") is role_limits.of_profile("other:fresh-reviewer") is None
+        assert set(map(roles.of_profile, spellings)) == {agent.role}
+    assert roles.of_profile("reviewer") is roles.of_profile("other:fresh-reviewer") is None
 
 
 def test_only_a_write_to_an_activated_candidate_opens_a_run(machine, ledger, run):

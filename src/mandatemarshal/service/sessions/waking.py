@@ -9,12 +9,12 @@ import fcntl
 import os
 
 from mandatemarshal.base import home, identity
-from mandatemarshal.hooks.briefing import Briefing
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import agents, delivery, project_lookup, storage, watch
 from mandatemarshal.rules.rule import Rule
+from mandatemarshal.service.sessions.briefing import Briefing
 
 
 def wait(payload: Payload, agent: str | None) -> str:

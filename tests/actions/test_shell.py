@@ -21,6 +21,7 @@ RUNS = [
     "case $x in a|b) ls;; *) git push;; esac", "echo $(case x in (a) ls;; b) git push\nesac)",
     "f() { git \"$@\"; }; f push", "function f { git $1; }; f push", "function f() (git push); f",
     "f()\n{\n  git push\n}\nf", "git() { command git \"$@\"; }; git push", "trap 'git push' EXIT",
+    "f() [[ -e x ]]; git push", "f() (( 1 )); git push", "f() { ls }; git push", "if a; then b; fi; fi; git push",
     "g='git push'; $g", "c=(git push); \"${c[@]}\"", "c=(git); c+=(push); ${c[@]}", "a=git b=$a; $b push",
     "${GIT:-git} push", "$(which git) push", "$(command -v git) push", "git {push,origin}", "set -- push; git $1",
     "export c=push; sh -c 'git $c'", "sh -c 'git $1' sh push", "bash -euo pipefail -c 'git push'", "eval git push",

@@ -69,16 +69,14 @@ def test_a_command_that_is_not_text_is_unreadable():
     assert of_tool_call("Bash", {"command": {"a": 1}}, "/r").unreadable
 
 
-def test_reading_a_line_loads_only_what_it_needs_and_leaves_tree_sitter_usable():
+def test_reading_a_line_loads_only_what_it_needs():
     script = """
 import sys
 from mandatemarshal.actions.tools import of_command
 assert of_command("(cd a; git push)", "/r").actions
 print(*sys.modules)
-import tree_sitter, tree_sitter_bash
-tree_sitter.Parser(tree_sitter.Language(tree_sitter_bash.language())).parse(b"ls")
 """
     loaded = subprocess.run([sys.executable, "-c", script], env={}, capture_output=True, text=True, check=True).stdout
     names = {name.removeprefix("mandatemarshal.actions.programs.") for name in loaded.split()}
-    assert "tree_sitter._binding" in names
-    assert not names & {"tree_sitter", "tree_sitter_bash", "forges", "publishers", "subprocess", "dataclasses"}
+    assert "git" in names
+    assert not names & {"forges", "publishers", "subprocess", "dataclasses"}

@@ -1,12 +1,23 @@
 """One program about to be started, as the reader of that program sees it."""
 
 from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout
-from mandatemarshal.actions.findings import folder_at
+from mandatemarshal.actions.findings import Findings, folder_at
+from mandatemarshal.actions.limits import Budget
 from mandatemarshal.actions.placeholders import BRANCH, plain
 from mandatemarshal.base.fast_typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from mandatemarshal.actions.shell.interpreter import Shell
+    from typing import Protocol
+
+    class Shell(Protocol):
+        """What the reader of a program may ask of the shell that starts it."""
+
+        budget: Budget
+        findings: Findings
+
+        def start(self, call: "Call") -> str: ...
+        def spawn(self, call: "Call", script: str, arguments: list[str]) -> str: ...
+        def configured_alias(self, folder: str | None, name: str) -> str | None: ...
 
 
 class Call:
@@ -35,11 +46,11 @@ class Call:
         return word == BRANCH and self.findings.asked_for_branch == {self.repository()}
 
     def start(self, argv: list[str]) -> str:
-        """Follow a program that this one starts. Gives its output."""
+        """Follow a program that this one starts, and return its output."""
         return self.shell.start(Call(self.shell, argv, self.folder, self.environment, self.stdin)) if argv else UNKNOWN
 
     def interpret(self, script: str, arguments: list[str] | None = None) -> str:
-        """Follow a script that this program hands to a new shell. Gives its output."""
+        """Follow a script that this program hands to a new shell, and return its output."""
         return self.shell.spawn(self, script, arguments or [])
 
     def read(self, path: str) -> str:
@@ -51,7 +62,7 @@ class Call:
             self.findings.write(path, self.folder, tree=tree, content=content, enables=enables)
 
     def write_below(self, *folders: str) -> None:
-        """Something in each folder is written, though not all of it, and what cannot be told."""
+        """Note that some unknown file in each of these folders is written."""
         self.write(*(f"{folder}/{UNKNOWN}" for folder in folders))
 
     def check_out(self, name: str, worktree: str = ".") -> None:

@@ -1,6 +1,6 @@
-"""What an expanded word remembers of where it came from.
+"""Placeholders in an expanded word: for a live wildcard, a file's content and the current branch's name.
 
-The marks are Unicode noncharacters, so they survive slicing, variables and pipes. None leaves this package.
+They are Unicode noncharacters, so they survive slicing, variables and pipes. None leaves this package.
 """
 
 from mandatemarshal.actions.effects import UNKNOWN, Body
@@ -16,12 +16,29 @@ _FOREIGN = dict.fromkeys((0, *range(ord(STAR), ord(BRANCH) + 1)), UNKNOWN)
 
 
 def unmarked(text: str) -> str:
-    """Text from outside, with nothing left that could pass for a mark, or that no path or argument can hold."""
+    """Text from outside, with nothing left that could pass for a placeholder, or that no path or argument can hold."""
     try:
         text.encode(errors="surrogateescape")
     except UnicodeEncodeError:
         text = "".join(UNKNOWN if "\ud800" <= character <= "\udfff" else character for character in text)
     return text.translate(_FOREIGN)
+
+
+def unescape(text: str) -> str:
+    """Resolve backslash escapes as `$'...'`, `printf` and `echo -e` read them."""
+    if "\\" not in text:
+        return text
+    import re
+
+    def spell(found: re.Match[str]) -> str:
+        code = found[1]
+        if code[0] in "01234567":
+            return unmarked(chr(int(code, 8)))
+        if len(code) > 1:
+            return unmarked(chr(int(code[1:], 16)))
+        return dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True)).get(code, found[0])
+
+    return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|.)", spell, text)
 
 
 def wild(text: str) -> str:

@@ -19,7 +19,7 @@ def main() -> None:
     if sys.version_info < (3, 12):  # For sqlite3. There `datetime` defines it all in Python, then takes these instead.
         sys.modules["datetime"] = _datetime
     sys.path.append(_BESIDE)
-    if not os.path.isdir(os.path.join(_BESIDE, "tree_sitter_bash")):  # An editable install keeps its libraries apart.
+    if not os.path.isdir(os.path.join(_BESIDE, "msgspec")):  # An editable install keeps its libraries apart.
         import site
 
         site.main()

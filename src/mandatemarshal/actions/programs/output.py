@@ -8,7 +8,7 @@ from mandatemarshal.actions.call import Call
 from mandatemarshal.actions.effects import UNKNOWN
 from mandatemarshal.actions.findings import absolute
 from mandatemarshal.actions.options import parse
-from mandatemarshal.actions.shell.words import unescape
+from mandatemarshal.actions.placeholders import unescape
 
 
 def follow(call: Call) -> str:

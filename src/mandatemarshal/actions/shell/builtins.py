@@ -1,4 +1,4 @@
-"""The commands that change the shell itself: its folder, its variables, what it reads next."""
+"""The commands that change the shell itself: its folder and its variables."""
 
 from collections.abc import Callable
 
@@ -79,36 +79,12 @@ def _print(call: Call, scope: Scope) -> str:
     return ""
 
 
-def _evaluate(call: Call, scope: Scope) -> str:
-    script = " ".join(call.arguments) if call.program == "eval" else call.read("".join(call.arguments[:1]))
-    prefixed = {name: value for name, value in call.environment.items() if scope.value(name) != [value]}
-    scope.variables |= {name: [value] for name, value in prefixed.items()}
-    scope.exported |= prefixed.keys()
-    return call.shell.interpret(script, scope, call.stdin)
-
-
-def _trap(call: Call, scope: Scope) -> None:
-    call.shell.budget.spend(len(scope))
-    for script in parse(call.arguments, "", leading=True).operands[:-1][:1]:
-        call.shell.interpret(script, scope.copy())
-
-
-def _bypass_functions(call: Call, scope: Scope) -> str:
-    options = parse(call.arguments, "", leading=True)
-    if options.has("v", "V") or not options.operands:
-        return "".join(options.operands[:1])
-    return call.shell.start(Call(call.shell, options.operands, call.folder, call.environment, call.stdin), scope)
-
-
 BUILTINS: dict[str, Callable[[Call, Scope], str | None]] = {
     **dict.fromkeys(("cd", "pushd", "popd"), _change_folder),
     **dict.fromkeys(("export", "declare", "typeset", "local", "readonly"), _declare),
     **dict.fromkeys(("read", "mapfile", "readarray", "getopts"), _read),
-    **dict.fromkeys(("eval", "source", "."), _evaluate),
-    **dict.fromkeys(("command", "builtin"), _bypass_functions),
     "printf": _print,
     "set": _set,
     "shift": _shift,
-    "trap": _trap,
     "unset": _unset,
 }

@@ -1,113 +1,87 @@
-"""Arranges tokens into blocks with tree-sitter's grammar of bash (M5).
+"""Arranges tokens into nested blocks, by the reserved words and brackets that open and close them.
 
-The grammar sees an outline of the script, in which each simple command is one plain word. What it cannot make sense of
-is kept as a flat run of commands, so a syntax error hides nothing that a shell would have run before meeting it.
+A word that closes nothing is dropped, and a block that is never closed runs to the end of the script. So a syntax error
+hides nothing that a shell would have run before meeting it.
 """
 
-import sys
-from functools import cache
-
-from mandatemarshal.actions.limits import COMMAND, Budget
+from mandatemarshal.actions.limits import COMMAND, MAX_DEPTH, Budget, Unreadable
 from mandatemarshal.actions.shell.tokens import Command, Token
-from mandatemarshal.base.fast_typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
 
 _SEPARATORS = frozenset((";", "\n", "&", "&&", "||", "|"))
-_OUTLINE = {
-    "command": "c",
-    "redirects": ">c",
-    "for": "for c in c",
-    "case": "case c in",
-    "function": "function c",
-    "pattern)": "c)",
-    "|": "||",  # It nests alike, and the grammar reads a list in linear time.
-}
-_BLOCKS = {
-    "subshell": "subshell",
-    "compound_statement": "group",
-    "function_definition": "function",
-    "for_statement": "for",
-    "if_statement": "branch",
-    "elif_clause": "branch",
-    "else_clause": "branch",
-    "while_statement": "branch",
-    "case_statement": "group",
-    "case_item": "branch",
+_OPENERS = {
+    # The kind of block that each word opens, and the word that closes it.
+    "(": ("subshell", ")"),
+    "{": ("group", "}"),
+    "if": ("branch", "fi"),
+    "while": ("branch", "done"),
+    "until": ("branch", "done"),
+    "for": ("for", "done"),
+    "case": ("group", "esac"),
+    "pattern)": ("branch", ";;"),
+    "elif": ("branch", "the next clause"),
+    "else": ("branch", "the next clause"),
+    "function": ("function", "its body's end"),
 }
 
 
 class Block:
     """Commands that run together: a `subshell`, `group`, `function`, `for` loop, or `branch` that may not be taken."""
 
-    __slots__ = ("items", "kind", "redirects")
+    __slots__ = ("closer", "items", "kind", "redirects")
 
-    def __init__(self, kind: str, items: "list[Item]") -> None:
+    def __init__(self, kind: str, closer: str) -> None:
         self.kind = kind
-        self.items = items
+        self.closer = closer
+        self.items: list[Item] = []
         self.redirects = Command().redirects
+
+    def add(self, statement: "Block | Command") -> None:
+        if self.items and not isinstance(self.items[-1], str):
+            self.items.append(";")
+        self.items.append(statement)
 
 
 Item = Block | Command | str
 
 
 def arrange(tokens: list[Token], budget: Budget) -> list[Item]:
-    if all(token in _SEPARATORS if isinstance(token, str) else token.role == "command" for token in tokens):
-        return list(tokens)  # Nothing nests, as in most lines, which are spared loading the grammar.
+    """The script's top-level statements, with the separators between them."""
     budget.spend(COMMAND // 10 * len(tokens))
-    outline, starts = bytearray(), {}
+    stack = [Block("group", "")]
     for token in tokens:
-        starts[len(outline)] = token
-        name = token if isinstance(token, str) else token.role
-        outline += _OUTLINE.get(name, name).encode() + b" "
-    return _items(_parser().parse(bytes(outline)).root_node, starts, budget)
+        word = token if isinstance(token, str) else token.role
+        if word in ("elif", "else") and stack[-1].closer == "the next clause":
+            stack.pop()
+        if word in _OPENERS:
+            stack[-1].add(block := Block(*_OPENERS[word]))
+            stack.append(block)
+            if len(stack) > MAX_DEPTH:
+                raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
+        if isinstance(token, Command):
+            _add_command(stack[-1], token)
+            if stack[-1].kind == "function" and word == "command":  # A body with no braces: `f() [[ -e x ]]`.
+                stack.pop()
+        elif word in _SEPARATORS:
+            stack[-1].items.append(word)
+        elif word not in _OPENERS:
+            _close(stack, word)
+    for block in stack:
+        if block.kind == "function":  # Its end was not found, so what follows its start may not be part of it.
+            block.kind = "branch"
+    return stack[0].items
 
 
-def _items(parent: "Node", starts: dict[int, Token], budget: Budget) -> list[Item]:
-    items: list[Item] = []
-    waiting = parent.children[::-1]
-    while waiting:
-        node = waiting.pop()
-        if kind := _BLOCKS.get(node.type):
-            with budget:
-                _append(items, Block(kind, _items(node, starts, budget)))
-        elif node.child_count:
-            waiting += node.children[::-1]
-        elif not node.is_missing and (token := starts.pop(node.start_byte, None)):
-            if isinstance(token, str):
-                items.append(token if token in _SEPARATORS else ";")
-            elif token.role == "redirects" and not token.words and items and isinstance(items[-1], Block):
-                items[-1].redirects = token.redirects
-            else:
-                _append(items, token)
-    return items
+def _add_command(block: Block, command: Command) -> None:
+    last = block.items[-1] if block.items else None
+    if command.role == "redirects" and not command.words and isinstance(last, Block):
+        last.redirects = command.redirects
+    else:
+        block.add(command)
 
 
-def _append(items: list[Item], statement: Block | Command) -> None:
-    if items and not isinstance(items[-1], str):  # A line break has no node.
-        items.append(";")
-    items.append(statement)
-
-
-@cache
-def _parser() -> "Parser":
-    core, bash = _compiled("tree_sitter"), _compiled("tree_sitter_bash")
-    parser: Parser = core.Parser(core.Language(bash.language()))
-    return parser
-
-
-def _compiled(package: str) -> Any:
-    """A package's extension module alone: its `__init__` imports more than a hook has time for."""
-    from importlib.machinery import PathFinder
-
-    name = f"{package}._binding"
-    if name not in sys.modules:
-        home = PathFinder.find_spec(package)
-        spec: Any = home and PathFinder.find_spec(name, home.submodule_search_locations)
-        if not spec:
-            raise ModuleNotFoundError(f"No module named {name!r}", name=name)
-        module = spec.loader.create_module(spec)
-        spec.loader.exec_module(module)
-        sys.modules[name] = module
-    return sys.modules[name]
+def _close(stack: list[Block], word: str) -> None:
+    """End the innermost block that this word closes, with all inside it, and the function whose body it is."""
+    for depth in range(len(stack) - 1, 0, -1):
+        if stack[depth].closer == word:
+            del stack[depth - 1 if stack[depth - 1].kind == "function" else depth :]
+            return

@@ -1,9 +1,10 @@
-"""Follows a script as a shell would, and runs nothing. Each step gives back its output, as far as that is known."""
+"""Follows a script as a shell would, and runs nothing. Each step returns its output, as far as that is known."""
 
 from mandatemarshal.actions.call import Call
 from mandatemarshal.actions.effects import UNKNOWN, Aliases
 from mandatemarshal.actions.findings import Findings
 from mandatemarshal.actions.limits import COMMAND, MAX_ALIASES, Budget, Unreadable
+from mandatemarshal.actions.options import parse
 from mandatemarshal.actions.placeholders import plain
 from mandatemarshal.actions.programs import registry
 from mandatemarshal.actions.shell import builtins
@@ -41,10 +42,7 @@ class Shell:
         self.budget.spend(COMMAND + len(call.environment) + sum(map(len, call.arguments)) + len(call.arguments))
         self.findings.commands.append((call.program, *map(plain, call.arguments)))
         with self.budget:
-            if scope is not None and (builtin := builtins.BUILTINS.get(call.program)):
-                output = builtin(call, scope) or ""
-            else:
-                output = registry.follow(call)
+            output = registry.follow(call) if scope is None else self._builtin_or_program(call, scope)
         self.budget.spend(len(output))
         return output
 
@@ -56,6 +54,32 @@ class Shell:
                 raise Unreadable(f"it uses more than {MAX_ALIASES} git subcommands that could be aliases")
             self._asked[folder, name] = self._aliases(folder, name)
         return self._asked[folder, name]
+
+    def _builtin_or_program(self, call: Call, scope: Scope) -> str:
+        if builtin := builtins.BUILTINS.get(call.program):
+            return builtin(call, scope) or ""
+        if call.program in ("eval", "source", "."):
+            return self._evaluate(call, scope)
+        if call.program in ("command", "builtin"):
+            return self._bypass_functions(call, scope)
+        if call.program == "trap":
+            for script in parse(call.arguments, "", leading=True).operands[:-1][:1]:
+                self.interpret(script, self._copy(scope))
+            return ""
+        return registry.follow(call)
+
+    def _evaluate(self, call: Call, scope: Scope) -> str:
+        script = " ".join(call.arguments) if call.program == "eval" else call.read("".join(call.arguments[:1]))
+        prefixed = {name: value for name, value in call.environment.items() if scope.value(name) != [value]}
+        scope.variables |= {name: [value] for name, value in prefixed.items()}
+        scope.exported |= prefixed.keys()
+        return self.interpret(script, scope, call.stdin)
+
+    def _bypass_functions(self, call: Call, scope: Scope) -> str:
+        options = parse(call.arguments, "", leading=True)
+        if options.has("v", "V") or not options.operands:
+            return "".join(options.operands[:1])
+        return self.start(Call(self, options.operands, call.folder, call.environment, call.stdin), scope)
 
     def _sequence(self, items: list[Item], scope: Scope, stdin: str) -> str:
         outputs: list[str] = []

@@ -1,8 +1,8 @@
-"""Splits a script into simple commands, operators and reserved words, for the grammar to arrange.
+"""Splits a script into simple commands, operators and reserved words, for `grammar` to arrange.
 
-tree-sitter-bash is not given the raw text, because it misreads ordinary lines in ways that hide a command: one that
-follows a three-stage pipeline or starts with a backslash, `<<EOF;`, two backquoted words, `$a/$b.c`. It also takes
-quadratic time over a long pipeline or here-document.
+This is written here because tree-sitter-bash misreads ordinary lines in ways that hide a command: one that follows a
+three-stage pipeline or starts with a backslash, `<<EOF;`, two backquoted words, `$a/$b.c`. It also takes quadratic time
+over a long pipeline or here-document.
 """
 
 from mandatemarshal.actions.limits import Budget
@@ -102,7 +102,7 @@ class _Tokenizer:
         elif self.command and not (text == "do" and self.command.role == "for" and len(self.command.words) < 3):
             self.command.words.append(word)
         elif text in _RESERVED or text == "esac":
-            if self.command:  # The grammar wants a separator in `for name do`.
+            if self.command:  # `for name do` has no separator of its own.
                 self._operator(";")
             self.cases -= text == "esac" and self.cases > 0
             self.tokens.append(text)

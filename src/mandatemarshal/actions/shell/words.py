@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from mandatemarshal.actions.limits import Budget
-from mandatemarshal.actions.placeholders import unmarked
+from mandatemarshal.actions.placeholders import unescape
 from mandatemarshal.base.fast_typing import Any
 
 Part = tuple[str, Any, bool]
@@ -17,23 +17,6 @@ Word = list[Part]
 _BREAKS = " \t\r\n;&|<>()"
 _SPECIAL = "\\'\"$`"
 _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "-", "=", "?", "+", "#", "%")
-
-
-def unescape(text: str) -> str:
-    """Backslash escapes as `$'...'`, `printf` and `echo -e` read them."""
-    if "\\" not in text:
-        return text
-    import re
-
-    def spell(found: re.Match[str]) -> str:
-        code = found[1]
-        if code[0] in "01234567":
-            return unmarked(chr(int(code, 8)))
-        if len(code) > 1:
-            return unmarked(chr(int(code[1:], 16)))
-        return dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True)).get(code, found[0])
-
-    return re.sub(r"\\([0-7]{1,3}|x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|.)", spell, text)
 
 
 class Scanner:

@@ -1,0 +1,1 @@
+"""Workspaces: the folders in which implementers and checks work, and delivering what was done there."""

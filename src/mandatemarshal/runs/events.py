@@ -12,11 +12,24 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Lane, Record, Trust
 from mandatemarshal.checks.running import CheckResult
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import escalation, table
 from mandatemarshal.runs.escalation import Conflict, Decision, Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Judgement, Review
-from mandatemarshal.runs.run import Baseline, Breach, CandidateRef, LaunchRecord, Refs, Report, Run, Stray, Task, Terms
+from mandatemarshal.runs.run import (
+    Baseline,
+    Breach,
+    CandidateRef,
+    Fact,
+    LaunchRecord,
+    Refs,
+    Report,
+    Run,
+    Stray,
+    Task,
+    Terms,
+)
 from mandatemarshal.runs.table import Actor, Move
 
 ROUNDS_EXHAUSTED = "RUN_RECEIPT_FIX_ROUNDS_EXHAUSTED"
@@ -199,6 +212,7 @@ class CheckRan(Event, tag="check-ran"):
 
 class SentBack(Event, tag="sent-back"):
     breaches: list[Breach]
+    facts: list[Fact] | None = None
     bound = True
 
     def move(self, run: Run) -> Move:
@@ -207,8 +221,8 @@ class SentBack(Event, tag="sent-back"):
     def change(self, run: Run) -> None:
         run.sent_back, run.verified, run.review_thread = self.breaches, False, None
         run.build_due = True
-        keys = (key for breach in self.breaches for key in breach.keys if key.startswith("unowned:"))
-        if (paths := [key.removeprefix("unowned:") for key in keys]) and run.baseline and run.candidate:
+        run.facts = self.facts or run.facts
+        if (paths := [path for breach in self.breaches for path in breach.strays]) and run.baseline and run.candidate:
             run.strays = [*run.strays, Stray(paths, run.baseline.tree, run.candidate.content)]
         if not run.round_spent:
             _spend_round(run, [breach.message for breach in self.breaches], self.breaches)
@@ -218,6 +232,8 @@ class ParentVerified(Event, tag="parent-verified"):
     candidate_id: str
     terms: Terms
     warnings: list[Breach] = []
+    facts: list[Fact] | None = None
+    signals: list[Signal] = []
     bound = True
 
     def move(self, run: Run) -> Move:
@@ -225,6 +241,8 @@ class ParentVerified(Event, tag="parent-verified"):
 
     def change(self, run: Run) -> None:
         run.terms, run.warnings, run.verified, run.sent_back = self.terms, self.warnings, True, []
+        run.facts = self.facts
+        run.signals = run.signals + [signal for signal in self.signals if signal not in run.signals]
 
 
 class ReviewerStarted(Event, tag="reviewer-started"):
@@ -346,11 +364,13 @@ class FindingRuledOn(Event, tag="finding-ruled-on"):
 
 class Escalated(Event, tag="escalated"):
     question: Question
+    facts: list[Fact] | None = None
 
     def move(self, run: Run) -> Move:
         return "escalate"
 
     def change(self, run: Run) -> None:
+        run.facts = self.facts or run.facts
         _ask(run, self.question, run.candidate.id if run.candidate else None)
 
 
@@ -436,7 +456,7 @@ def _void(run: Run) -> None:
     """Forget the evidence, the verification and the review of what is no longer there (R3)."""
     run.terms = run.review_thread = None
     run.prepared = run.verified = run.round_spent = False
-    run.checks, run.warnings = [], []
+    run.checks, run.warnings, run.signals, run.facts = [], [], [], None
 
 
 def _change_terms(run: Run, by: Actor) -> None:

@@ -8,13 +8,14 @@ import msgspec
 from mandatemarshal import __version__
 from mandatemarshal.base.records import Hold, Lane, Record, Role, Route, Trust, Usage
 from mandatemarshal.checks.running import CheckResult
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import events, table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Finding, Verdict
-from mandatemarshal.runs.run import LaunchRecord, Report, Run
-from mandatemarshal.runs.verify.evidence import Fact, account
+from mandatemarshal.runs.run import Fact, LaunchRecord, Report, Run
+from mandatemarshal.runs.verify.facts import account
 from mandatemarshal.worktree.project import project_id
 
 
@@ -68,6 +69,7 @@ class Receipt(Record, kw_only=True):
     """Those of the latest review that was answered."""
     fix_rounds: int
     checks: list[CheckResult] = []
+    signals: list[Signal] = []
     evidence: list[Fact] = []
     implementer_report: Report | None = None
     escalations: list[Question] = []
@@ -118,6 +120,7 @@ def receipt(run: Run) -> Receipt:
         findings=latest.findings if latest else [],
         fix_rounds=run.fix_rounds,
         checks=run.checks,
+        signals=run.signals,
         evidence=account(run),
         implementer_report=run.report,
         escalations=run.questions,

@@ -6,6 +6,7 @@ import msgspec
 
 from mandatemarshal.base.records import Effort, Hold, HostName, Lane, Record, Role, Route, Trust, Usage
 from mandatemarshal.checks.running import CheckResult
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.gate.review_base import Base
 from mandatemarshal.runs import table
 from mandatemarshal.runs.escalation import Question
@@ -13,6 +14,7 @@ from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Review
 
 MAX_FIXES = 5
+Result = Literal["passed", "failed", "waived", "pending", "unchecked"]
 
 
 class Task(Record):
@@ -100,6 +102,19 @@ class Breach(Record):
     """What the Owner's `continue` would excuse."""
     for_owner: bool = False
     """Whether only the Owner can settle it. If not, it goes back to an implementer."""
+    strays: list[str] = []
+    """The paths outside the packet whose changes the implementer is told to undo."""
+
+
+class Fact(Record):
+    """Whether one demand on a run was met, who says so, and how they know (T2)."""
+
+    field: str
+    """The packet's field, or `contracts`."""
+    subject: str
+    result: Result
+    trust: Trust | Literal["unavailable"]
+    verified_by: Literal["mandatemarshal", "reviewer", "nobody"]
 
 
 class Report(Record):
@@ -157,6 +172,9 @@ class Run(Record, kw_only=True):
     terms: Terms | None = None
     prepared: bool = False
     checks: list[CheckResult] = []
+    facts: list[Fact] | None = None
+    """What the verifiers found. Unset until they have judged this candidate."""
+    signals: list[Signal] = []
     warnings: list[Breach] = []
     verified: bool = False
     sent_back: list[Breach] = []

@@ -104,8 +104,10 @@ def accept(handle: RunHandle, by: table.Actor) -> None:
     """`parent-verified`, for the observed candidate."""
     from mandatemarshal.runs.verify import verification
 
-    warnings = verification.require_evidence(handle)
-    handle.record(events.ParentVerified(handle.candidate.id, handle.terms, warnings, by=by))
+    found = verification.require_evidence(handle)
+    handle.record(
+        events.ParentVerified(handle.candidate.id, handle.terms, found.warnings, found.facts, found.signals, by=by)
+    )
 
 
 def open_review(handle: RunHandle, thread: str, trust: Trust, by: table.Actor, shown: Sequence[str] = ()) -> None:

@@ -12,7 +12,7 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import ExecutionContract
 from mandatemarshal.runs.review import Review
 from mandatemarshal.runs.run import LaunchRecord, Refs, Run
-from mandatemarshal.runs.verify import commands, verification
+from mandatemarshal.runs.verify import commands, ownership, verification
 
 
 def admit_implementer(run: Run, lane: Lane) -> None:
@@ -49,14 +49,15 @@ def overstep(run: Run | None, line: str, effects: Effects, paths: Sequence[str])
     strays = [
         path
         for path in run.packet.unowned(paths)
-        if f"unowned:{path}" not in run.waived and not _may_become(path, owned)
+        if ownership.waiver_key(path) not in run.waived and not _may_become(path, owned)
     ]
     return f"The packet does not own {text.listed(strays)}" if strays else None
 
 
 def command_ran(handle: RunHandle, line: str) -> None:
     """An implementer's command line that the guard let through. Only what it adds to the evidence is stored."""
-    met = set(commands.unmet(handle.run, [])) - set(commands.unmet(handle.run, [line]))
+    conduct = commands.Conduct.of(handle.run)
+    met = set(commands.unmet(conduct, [])) - set(commands.unmet(conduct, [line]))
     if met or not handle.run.commands_seen:
         handle.record(events.CommandsJudged("witnessed", sorted(met)))
 

@@ -11,7 +11,7 @@ from mandatemarshal.runs.loop import prompts
 from mandatemarshal.runs.loop.launcher import Launcher, new_thread
 from mandatemarshal.runs.packet import Trigger
 from mandatemarshal.runs.run import Baseline, Breach, Report, Run
-from mandatemarshal.runs.verify import bounds, commands, verification
+from mandatemarshal.runs.verify import commands, ownership, verification, verifiers
 
 
 class Dispute(Record):
@@ -59,8 +59,9 @@ def implement(launcher: Launcher) -> None:
 def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:
     """Close the account of an implementer that was stopped. After a kill, anyone may have edited since."""
     misconduct = _moved_refs(handle)
-    if not at_once and (strays := bounds.stray_paths(handle)):
-        misconduct.append(bounds.unattributed(strays))
+    packet = handle.run.packet
+    if not at_once and packet and (strays := packet.unowned(verifiers.written(handle))):
+        misconduct.append(ownership.unattributed(strays))
     handle.record(_ended(handle, None, misconduct))
 
 

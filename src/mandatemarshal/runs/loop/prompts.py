@@ -16,7 +16,7 @@ from mandatemarshal.runs.loop.review_input import ReviewInput
 from mandatemarshal.runs.packet import Trigger
 from mandatemarshal.runs.review import Finding, Remark
 from mandatemarshal.runs.run import Run
-from mandatemarshal.runs.verify import evidence, verification
+from mandatemarshal.runs.verify import checks, facts
 
 _NO_OBJECTIVE = "None was stated. Work out what the change means to do, and judge whether it does that safely."
 
@@ -26,7 +26,7 @@ def for_planner(handle: RunHandle) -> str:
         charter("planner"),
         *_orders(handle),
         ("Triggers for the complex lane", ", ".join(get_args(Trigger))),
-        ("Checks that will run anyway", _block([spec.command for spec in verification.all_checks(handle)])),
+        ("Checks that will run anyway", _block([spec.command for spec in checks.required(handle)])),
         ("What is still to be put right", _findings(to_mend(handle.run))),
     )
 
@@ -39,7 +39,7 @@ def for_implementer(handle: RunHandle, findings: list[Remark]) -> str:
     return _document(
         charter("implementer"),
         *_orders(handle),
-        ("Checks that must pass", _block([spec.command for spec in verification.all_checks(handle)])),
+        ("Checks that must pass", _block([spec.command for spec in checks.required(handle)])),
         ("Where things stand", earlier),
         ("What you must put right", _findings(findings)),
     )
@@ -49,7 +49,7 @@ def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
     """It holds nothing of the implementer's words or context (R4)."""
     run = handle.run
     ran = [f"{result.command}: {result.ending}" for result in run.checks]
-    yours = [f"{fact.field}: {fact.subject}" for fact in evidence.account(run) if fact.result == "unchecked"]
+    yours = [f"{fact.field}: {fact.subject}" for fact in facts.account(run) if fact.result == "unchecked"]
     earlier: list[Remark] = [finding for finding in run.findings if finding.overruled is None]
     delta = "" if shown.delta is None else review_input.present(shown.delta, review_input.PASTE_LIMIT // 4)
     where = (

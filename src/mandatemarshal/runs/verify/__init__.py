@@ -1,1 +1,1 @@
-"""Judges a candidate against its bounds and its checks, before any reviewer sees it."""
+"""Judges a candidate against its bounds and its checks, before any reviewer sees it. Start at `verifiers`."""

@@ -1,29 +1,86 @@
 """Judges what an implementer did on the way: the commands that it ran and the refs that it moved (R8).
 
-None of this can be undone by another round, so every breach here goes to the Owner.
+Another round cannot undo a forbidden command or a moved ref, so those breaches go to the Owner.
 """
 
 import hashlib
 import re
 import shlex
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple, Self
 
 from mandatemarshal.actions import tools
 from mandatemarshal.actions.effects import Effects
 from mandatemarshal.actions.spellings import amounts_to, matches
 from mandatemarshal.base import text
 from mandatemarshal.base.records import Trust
+from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.rules import checker
 from mandatemarshal.runs import authorship, events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import ExecutionContract
-from mandatemarshal.runs.run import Breach, Refs, Run
+from mandatemarshal.runs.run import Breach, Fact, Refs, Result, Run
+from mandatemarshal.runs.verify.outcome import Outcome, keys_of, observed, result_of, unchecked
 
 Alike = Callable[[Sequence[str], Sequence[str]], bool]
 
 
+class Conduct(NamedTuple):
+    """What a run has recorded of its implementers' commands."""
+
+    contract: ExecutionContract | None
+    folder: str
+    launched: bool
+    """Whether we launched an implementer. If not, its commits and its Parent's look the same in the repository."""
+    seen: Trust | None
+    met: list[str]
+    misconduct: list[Breach]
+
+    @classmethod
+    def of(cls, run: Run) -> Self:
+        contract = run.packet.execution_contract if run.packet else None
+        launched = bool(run.launches_of("implementer"))
+        return cls(contract, run.worktree, launched, run.commands_seen, run.commands_met, run.misconduct)
+
+
+def verify(conduct: Conduct, checks: Sequence[CheckSpec], waived: Collection[str]) -> Outcome:
+    """Report the recorded misconduct, and the required commands that nobody ran. A check counts as running one."""
+    outcome = Outcome(breaches=[breach for breach in conduct.misconduct if result_of(breach.keys, waived) == "failed"])
+    contract = conduct.contract
+    if contract is None:
+        return outcome
+
+    def result(code: str) -> Result:
+        return result_of(keys_of(conduct.misconduct, f"RUN_RECEIPT_{code}"), waived)
+
+    def add_fact(field: str, subject: str, result: Result, *, by_us: bool = False) -> None:
+        if by_us:
+            outcome.facts.append(observed(field, subject, result))
+        elif conduct.seen or result != "passed":
+            outcome.facts.append(Fact(field, subject, result, conduct.seen or "reported", "mandatemarshal"))
+        else:
+            outcome.facts.append(unchecked(field, subject))
+
+    delegated = ", ".join(contract.delegated_git_operations) or "none"
+    add_fact("delegatedGitOperations", delegated, result("GIT_OPERATION_NOT_DELEGATED"), by_us=conduct.launched)
+    checked = [spec.command for spec in checks]
+    missing = unmet(conduct, checked) if conduct.seen else []
+    for command in (required.command for required in contract.required_commands):
+        add_fact("requiredCommands", command, "failed" if command in missing else "passed", by_us=command in checked)
+    outcome.breaches += [
+        Breach("RUN_RECEIPT_REQUIRED_COMMAND_MISSING", command, f"The packet requires running `{command}`.")
+        for command in missing
+    ]
+    if contract.forbidden_commands:
+        add_fact("forbiddenCommands", ", ".join(contract.forbidden_commands), result("FORBIDDEN_COMMAND"))
+    if contract.required_flags:
+        flags = ", ".join(f"{required.command} {required.flag}" for required in contract.required_flags)
+        add_fact("requiredFlags", flags, result("MISSING_REQUIRED_FLAG"))
+    return outcome
+
+
 def judge_commands(handle: RunHandle, lines: Iterable[str], trust: Trust) -> events.CommandsJudged:
-    """What these command lines mean for the packet and the rules. A reported line can condemn but never acquit."""
+    """What these command lines mean for the packet and the rules. A reported line counts only against it."""
     contract = _contract(handle.run)
     met, misconduct = set(), []
     for line in lines:
@@ -73,11 +130,12 @@ def judge_refs(handle: RunHandle, before: Refs) -> list[Breach]:
     ]
 
 
-def unmet(run: Run, also_ran: Sequence[str]) -> list[str]:
-    """The required commands that neither an implementer was seen to run nor are among these lines."""
-    ran = [(line, tools.of_command(line, run.worktree)) for line in also_ran]
-    required = [item.command for item in _contract(run).required_commands if item.command not in run.commands_met]
-    return [pattern for pattern in required if not any(_runs(pattern, *each) for each in ran)]
+def unmet(conduct: Conduct, also_ran: Sequence[str]) -> list[str]:
+    """The required commands that no implementer was seen to run, and that are not among these lines."""
+    required = conduct.contract.required_commands if conduct.contract else []
+    missing = [item.command for item in required if item.command not in conduct.met]
+    ran = [(line, tools.of_command(line, conduct.folder)) for line in also_ran] if missing else []
+    return [pattern for pattern in missing if not any(_runs(pattern, *each) for each in ran)]
 
 
 def _contract(run: Run) -> ExecutionContract:

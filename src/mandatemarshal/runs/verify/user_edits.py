@@ -6,23 +6,27 @@ from mandatemarshal.base import identity, text
 from mandatemarshal.base.records import Hold
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.run import Edit
+from mandatemarshal.runs.packet import Packet
+from mandatemarshal.runs.run import Baseline, Edit
+from mandatemarshal.runs.verify.outcome import Outcome
 from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.store import Store
 
 LOST = "RUN_RECEIPT_EARLIER_EDITS_LOST"
 
 
-def hold(handle: RunHandle) -> Hold | None:
-    """Without a packet nothing says whose files are whose, so a Parent's own rewriting is never held."""
-    run = handle.run
-    edits = run.baseline.edits if run.baseline and run.packet else []
-    paths = sorted(
-        {path for edit in edits for path in authorship.lost(handle.store, edit, handle.candidate.content, run.packet)}
-    )
+def verify(store: Store, run_id: str, packet: Packet | None, baseline: Baseline | None, content: str) -> Outcome:
+    """Hold the run if such edits are missing from the tree `content`.
+
+    Without a packet nothing says whose files are whose, so a Parent's own rewriting is never held.
+    """
+    edits = baseline.edits if baseline and packet else []
+    paths = sorted({path for edit in edits for path in authorship.lost(store, edit, content, packet)})
     if not paths:
-        return None
-    remedy = f"`mandatemarshal run restore {run.id}` brings them back; with --discard, the Owner gives them up"
-    return Hold(LOST, f"Uncommitted edits to {text.listed(paths)} are gone since the implementer started. {remedy}.")
+        return Outcome()
+    cause = f"Uncommitted edits to {text.listed(paths)} are gone since the implementer started"
+    remedy = f"`mandatemarshal run restore {run_id}` brings them back; with --discard, the Owner gives them up"
+    return Outcome(hold=Hold(LOST, f"{cause}. {remedy}."))
 
 
 def restore(handle: RunHandle, *, discard: bool = False) -> tuple[list[str], list[str]]:

@@ -1,33 +1,37 @@
-"""Accounts for every demand on a run: whether it was met, who says so, and how they know (T2, R8)."""
+"""The receipt's `evidence`: for every demand on a run, whether it was met, who says so, and how they know (T2, R8)."""
 
 from collections.abc import Iterator
-from typing import Literal
 
-from mandatemarshal.base.records import Record, Trust
 from mandatemarshal.runs.packet import Packet
-from mandatemarshal.runs.run import Run
-
-Result = Literal["passed", "failed", "waived", "pending", "unchecked"]
-
-
-class Fact(Record):
-    field: str
-    """The packet's field, or `contracts`."""
-    subject: str
-    result: Result
-    trust: Trust | Literal["unavailable"]
-    verified_by: Literal["mandatemarshal", "reviewer", "nobody"]
+from mandatemarshal.runs.run import Fact, Result, Run
+from mandatemarshal.runs.verify.outcome import observed, unchecked
 
 
 def account(run: Run) -> list[Fact]:
-    """Everything but the checks, which speak for themselves."""
-    facts = list(_of_packet(run, run.packet)) if run.packet else []
+    """The verifiers' facts, and then the demands that only a reviewer can judge. Checks are listed apart."""
+    for_reviewer = list(_for_reviewer(run, run.packet)) if run.packet else []
+    if run.facts is not None:
+        return run.facts + for_reviewer
+    facts = [*_inferred(run, run.packet), *for_reviewer] if run.packet else []
     if run.terms and run.terms.contracts:
         facts.append(_from_state(run, "contracts", ", ".join(run.terms.contracts), "CONTRACT_CONFLICT"))
     return facts
 
 
-def _of_packet(run: Run, packet: Packet) -> Iterator[Fact]:
+def _for_reviewer(run: Run, packet: Packet) -> Iterator[Fact]:
+    contract = packet.execution_contract
+    passed = run.review if run.review and run.review.verdict == "PASS" else None
+    for field, subjects in (
+        ("expectedSideEffects", contract.expected_side_effects),
+        ("forbiddenSideEffects", contract.forbidden_side_effects),
+        ("verification", [f"{item.target}: {item.success}" for item in packet.verification if item.kind != "command"]),
+    ):
+        for subject in subjects:
+            yield Fact(field, subject, "passed", passed.trust, "reviewer") if passed else unchecked(field, subject)
+
+
+def _inferred(run: Run, packet: Packet) -> Iterator[Fact]:
+    """The facts of a run that has none stored: pending ones, or those of a run from a format-1 ledger."""
     contract = packet.execution_contract
     for field, paths in (
         ("allowedPaths", packet.ownership.allowed_paths),
@@ -40,7 +44,7 @@ def _of_packet(run: Run, packet: Packet) -> Iterator[Fact]:
         fact = _from_state(run, "forbiddenArtifacts", artifact.id, "FORBIDDEN_ARTIFACT")
         if any(warning.reference == artifact.id for warning in run.warnings):
             fact.result = "failed"
-        yield fact if artifact.enabled else _unchecked("forbiddenArtifacts", artifact.id)
+        yield fact if artifact.enabled else unchecked("forbiddenArtifacts", artifact.id)
 
     delegated = ", ".join(contract.delegated_git_operations) or "none"
     if run.launches_of("implementer"):
@@ -57,29 +61,16 @@ def _of_packet(run: Run, packet: Packet) -> Iterator[Fact]:
         flags = ", ".join(f"{required.command} {required.flag}" for required in contract.required_flags)
         yield _from_commands(run, "requiredFlags", flags, "MISSING_REQUIRED_FLAG")
 
-    for field, subjects in (
-        ("expectedSideEffects", contract.expected_side_effects),
-        ("forbiddenSideEffects", contract.forbidden_side_effects),
-        ("verification", [f"{item.target}: {item.success}" for item in packet.verification if item.kind != "command"]),
-    ):
-        for subject in subjects:
-            passed = run.review if run.review and run.review.verdict == "PASS" else None
-            yield Fact(field, subject, "passed", passed.trust, "reviewer") if passed else _unchecked(field, subject)
-
 
 def _from_state(run: Run, field: str, subject: str, code: str) -> Fact:
-    return Fact(field, subject, _result(run, f"RUN_RECEIPT_{code}"), "observed", "mandatemarshal")
+    return observed(field, subject, _result(run, f"RUN_RECEIPT_{code}"))
 
 
 def _from_commands(run: Run, field: str, subject: str, code: str) -> Fact:
     result = _result(run, f"RUN_RECEIPT_{code}")
     if run.commands_seen or result in ("failed", "waived"):
         return Fact(field, subject, result, run.commands_seen or "reported", "mandatemarshal")
-    return _unchecked(field, subject)
-
-
-def _unchecked(field: str, subject: str) -> Fact:
-    return Fact(field, subject, "unchecked", "unavailable", "nobody")
+    return unchecked(field, subject)
 
 
 def _result(run: Run, code: str) -> Result:

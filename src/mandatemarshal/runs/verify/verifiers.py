@@ -1,0 +1,37 @@
+"""The verifiers, in order. A new kind of verification is a file in this package and a line here.
+
+A verifier is a function that takes only what it reads, records nothing, and returns an `Outcome`. Its line here
+hands it those things from the run.
+"""
+
+from collections.abc import Callable, Iterable
+
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.verify import artifacts, checks, commands, contracts, ownership, user_edits
+from mandatemarshal.runs.verify.outcome import Outcome
+
+Verifier = Callable[[RunHandle], Outcome]
+
+BOUNDS: tuple[Verifier, ...] = (
+    lambda on: user_edits.verify(on.store, on.run.id, on.run.packet, on.run.baseline, on.candidate.content),
+    lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, on.run.waived),
+    lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
+    lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
+    lambda on: artifacts.verify(on.run.packet, on.run.worktree, on.run.baseline),
+)
+"""These only read, so they are asked again at every step that relies on them."""
+
+
+def ask(verifiers: Iterable[Verifier], handle: RunHandle) -> Outcome:
+    """What these verifiers find in the observed candidate, together."""
+    outcome = Outcome()
+    for verifier in verifiers:
+        outcome.add(verifier(handle))
+    return outcome
+
+
+def written(handle: RunHandle) -> list[str]:
+    """The paths that implementers changed. Without a packet nothing bounds them, so they are not looked up."""
+    if handle.run.packet is None:
+        return []
+    return ownership.written(handle.store, handle.run.baseline, handle.candidate, handle.changed)

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import IO, NamedTuple
 
 from mandatemarshal.base import identity
@@ -20,6 +21,9 @@ GRACE = 3
 
 _WATCHDOG = f'read group || exit; read done && exit; kill -TERM "-$group" && sleep {GRACE} && kill -KILL "-$group"'
 """Its input ends without a second line only if we were killed, which is when nobody else can end the child (R10)."""
+
+_POLL_SECONDS = 0.25
+_interrupter: ContextVar[Callable[[], None]] = ContextVar("interrupter", default=lambda: None)
 
 
 class Finished(NamedTuple):
@@ -70,6 +74,24 @@ def run(
             _end(child)
     exit_code = 128 - code if code is not None and code < 0 else code
     return Finished(exit_code, stdout.kept(), stderr.kept(), round(time.monotonic() - started, 3))
+
+
+@contextmanager
+def interruptible(check: Callable[[], None]) -> Iterator[None]:
+    """Call `check` a few times a second while this thread is in `run` or `sleep`. It ends the wait by raising."""
+    token = _interrupter.set(check)
+    try:
+        yield
+    finally:
+        _interrupter.reset(token)
+
+
+def sleep(seconds: float) -> None:
+    """Wait for that long by the clock, which goes on while the machine is suspended."""
+    until = time.time() + seconds
+    while (left := until - time.time()) > 0:
+        time.sleep(min(left, _POLL_SECONDS))
+        _interrupter.get()()
 
 
 def detach(command: Sequence[str]) -> None:
@@ -139,12 +161,16 @@ def _converse(
     assert child.stdin
     os.set_blocking(child.stdin.fileno(), False)
     unsent = memoryview(stdin)
+    next_poll = time.monotonic() + _POLL_SECONDS
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdin, selectors.EVENT_WRITE)
         for pipe, stream in streams.items():
             if pipe:
                 selector.register(pipe, selectors.EVENT_READ, stream)
         while selector.get_map() and time.monotonic() < deadline:
+            if time.monotonic() > next_poll:
+                _interrupter.get()()
+                next_poll = time.monotonic() + _POLL_SECONDS
             if exited := child.poll() is not None:
                 _signal(child, signal.SIGKILL)
             ready = selector.select(0 if exited else 0.05)
@@ -162,8 +188,11 @@ def _converse(
                     selector.unregister(key.fileobj)
     for stream in streams.values():
         stream.finish()
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(max(0, deadline - time.monotonic()))
+    while child.poll() is None and (left := deadline - time.monotonic()) > 0:
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(min(left, _POLL_SECONDS))
+            break
+        _interrupter.get()()
     return child.returncode
 
 

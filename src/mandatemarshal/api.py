@@ -10,7 +10,7 @@ A refusal is raised as `Refusal`. A run that is held is not an error: its receip
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from mandatemarshal import inbox as _inbox
 from mandatemarshal.base import identity
@@ -25,14 +25,12 @@ from mandatemarshal.rules import agents, drafting, expiry, issuing
 from mandatemarshal.rules import storage as rule_storage
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.rules.team import refresh
-from mandatemarshal.runs import packet as _packet
-from mandatemarshal.runs import receipt as _receipt
-from mandatemarshal.runs import steps
-from mandatemarshal.runs import storage as run_storage
 from mandatemarshal.runs.escalation import Decision as Resolution
-from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.loop import jobs
 from mandatemarshal.runs.receipt import Receipt
+from mandatemarshal.service import review as _review
+from mandatemarshal.service import run_views, runs
+from mandatemarshal.service import work as _work
+from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.overview import Overview, overview
 from mandatemarshal.worktree.project import locate
 
@@ -71,38 +69,32 @@ def work(
     project: Path = ".",
 ) -> Receipt:
     """Take an objective to a reviewed result. With neither `own` nor a `packet` file, a planner chooses the paths."""
-    if own and packet:
-        raise Refusal("ARGUMENT_INVALID", "a packet names its own paths", "Give `own` or `packet`.")
-    with _ledger() as ledger:
-        given = _packet.read(os.fspath(packet)) if packet else _packet.compose(objective, _many(own)) if own else None
-        run = jobs.work(ledger, locate(os.fspath(project)), objective, given, _many(checks), max_fixes)
-    return _receipt.receipt(run)
+    source = None if packet is None else os.fspath(packet)
+    request = _work.WorkRequest(objective, _many(own), False, source, _many(checks), max_fixes)
+    with _caller(project) as caller:
+        return _work.work(caller, request)
 
 
-def review(*, checks: Sequence[str] = (), objective: str | None = None, project: Path = ".") -> Receipt:
-    """Verify and review the changes already made."""
-    with _ledger() as ledger:
-        return _receipt.receipt(jobs.review(ledger, locate(os.fspath(project)), objective, _many(checks)))
+def review(*, checks: Sequence[str] = (), objective: str | None = None, project: Path = ".") -> Receipt | Coverage:
+    """Verify and review the changes already made. If earlier reviews cover them all, return the gate's answer."""
+    with _caller(project) as caller:
+        return _review.review(caller, objective, _many(checks))
 
 
 def resume(run_id: str) -> Receipt:
-    with _ledger() as ledger:
-        return _receipt.receipt(jobs.resume(RunHandle.open(ledger, run_id)))
+    with _caller() as caller:
+        return _work.resume(caller, run_id)
 
 
 def resolve(run_id: str, decision: Resolution, note: str) -> Receipt:
     """Answer an escalation. Owner only."""
-    if decision not in ("continue", "abort"):
-        raise Refusal("ARGUMENT_INVALID", f"the decision is {decision!r}, not continue or abort")
-    with _ledger() as ledger:
-        handle = RunHandle.open(ledger, run_id)
-        steps.resolve(handle, decision, note)
-    return _receipt.receipt(handle.run)
+    with _caller() as caller:
+        return runs.resolve(caller, run_id, decision, note)
 
 
 def receipt(run_id: str) -> Receipt:
-    with _ledger() as ledger:
-        return _receipt.receipt(run_storage.load(ledger, run_id))
+    with _caller() as caller:
+        return run_views.show(caller, run_id)
 
 
 def gate(revision: str = "HEAD", *, since: str | None = None, project: Path = ".") -> Coverage:
@@ -163,6 +155,16 @@ def status() -> Overview:
 def inbox() -> list[Item]:
     with _ledger() as ledger:
         return _inbox.waiting(ledger)
+
+
+@contextmanager
+def _caller(project: Path | None = None) -> Iterator[Caller]:
+    """Yield this process as a caller, and turn the operating system's failures into refusals."""
+    try:
+        with closing(Caller.here().at(project)) as caller:
+            yield caller
+    except OSError as error:
+        raise from_os_error(error) from error
 
 
 @contextmanager

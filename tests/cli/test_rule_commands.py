@@ -5,7 +5,7 @@ from mandatemarshal.cli import parser
 
 def words(*line):
     given = parser.parse(list(line))
-    return given.declared.handler(given).words()
+    return given.declared.run(given).words()
 
 
 def test_set_echoes_the_end_in_local_time_and_says_when_everything_is_blocked(machine):

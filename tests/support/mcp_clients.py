@@ -9,8 +9,8 @@ from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
 from mandatemarshal.mcp import jobs, stdio
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.server import Door
+from mandatemarshal.service.caller import Caller
 from tests.support.machine import PROGRAM
 
 GENERATIONS = ["legacy", "auto"]
@@ -59,7 +59,7 @@ class Clients:
 
     def here(self, agent=None, folder=None, **options):
         """A server in this process, which spares importing the SDK again."""
-        caller = Caller(str(folder or self.machine.repo), agent)
+        caller = Caller.in_sandbox(str(folder or self.machine.repo), agent)
         return self.to(Door(stdio.TOOLS, lambda _: caller).server(), **options)
 
     def command(self, *flags, env=None, **options):

@@ -52,12 +52,16 @@ def is_owner() -> bool:
 
 
 def require_owner(action: str) -> None:
-    if is_owner():
-        return
+    if not is_owner():
+        raise owner_only(action)
+
+
+def owner_only(action: str) -> Refusal:
+    """Return the refusal for a caller who is not the Owner, saying why not."""
     if found := marker():
-        raise Refusal("OWNER_ONLY", f"only the Owner may {action}, and this is an agent ({found})", "Ask the Owner.")
+        return Refusal("OWNER_ONLY", f"only the Owner may {action}, and this is an agent ({found})", "Ask the Owner.")
     reason = f"{TOKEN} is not the current token" if os.environ.get(TOKEN) else "there is no terminal on standard input"
-    raise Refusal("OWNER_ONLY", f"only the Owner may {action}, and {reason}", "The Owner runs it at a terminal.")
+    return Refusal("OWNER_ONLY", f"only the Owner may {action}, and {reason}", "The Owner runs it at a terminal.")
 
 
 def owner_name() -> str:

@@ -1,8 +1,12 @@
 """How a command is declared, and what it hands back."""
 
 import argparse
+import os
 from collections.abc import Callable, Collection
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from mandatemarshal.service.caller import Caller
 
 DONE, REFUSED, USAGE, HELD = 0, 1, 2, 3
 
@@ -29,7 +33,18 @@ def argument(*names: str, help: str, offers: Collection[str] = (), **options: An
     return Argument(names, {"help": help, **options}, offers)
 
 
-Handler = Callable[[argparse.Namespace], Reply]
+RUN = argument("id", help="the run's id or short name, or . for this worktree's latest")
+
+# A script that has lost its id must not be handed some other run.
+RUN_OR_LATEST = argument(
+    "id",
+    nargs="?",
+    default="." if os.isatty(0) else "",
+    help="the run's id or short name, or . for this worktree's latest (the default at a terminal)",
+)
+CHECK = argument("--check", action="append", default=[], metavar="CMD", help="a command that must exit 0; repeatable")
+
+Handler = Callable[["Caller", argparse.Namespace], Reply] | Callable[[argparse.Namespace], Reply]
 
 
 class Command(NamedTuple):
@@ -42,6 +57,13 @@ class Command(NamedTuple):
     """Whether only the Owner may run it (T3)."""
     tool: str | None
     """The MCP tool that does the same, which is named when the home folder is read-only."""
+
+    def run(self, arguments: argparse.Namespace) -> Reply:
+        """Call the handler, for whoever started this process."""
+        from mandatemarshal.service.caller import Caller
+
+        handler: Callable[..., Reply] = self.handler
+        return handler(Caller.here(), arguments) if handler.__code__.co_argcount == 2 else handler(arguments)
 
 
 def command(

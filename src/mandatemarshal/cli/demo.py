@@ -4,8 +4,8 @@ from argparse import Namespace
 
 from mandatemarshal.cli import output, progress
 from mandatemarshal.cli.command import Reply, command
-from mandatemarshal.runs.narrative import Line
-from mandatemarshal.setup.demo import play
+from mandatemarshal.service.demo import play
+from mandatemarshal.service.narrative import Line
 
 _NOTICE = "The agents here are scripted, so no key is needed. Git, the checks and every decision are real."
 

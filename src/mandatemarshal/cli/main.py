@@ -33,7 +33,7 @@ def execute(words: list[str], *, quietly: bool = False) -> int:
         tool = declared.tool
         if declared.owner:
             identity.require_owner(f"run `mandatemarshal {declared.name}`")
-        reply = declared.handler(arguments)
+        reply = declared.run(arguments)
         if not quietly:
             output.show(reply, arguments.json)
         return reply.exit

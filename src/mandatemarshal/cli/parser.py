@@ -22,7 +22,7 @@ class Group(NamedTuple):
 
 GROUPS = {
     "work": Group("work", "take an objective to a reviewed result"),
-    "review": Group("work", "verify and review the changes already made"),
+    "review": Group("review", "verify and review the changes already made"),
     "demo": Group("demo", "watch the whole story, with scripted agents"),
     "init": Group("init", "set up this project and your hosts"),
     "status": Group("status", "see every run, rule and wait at a glance"),

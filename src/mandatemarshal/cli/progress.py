@@ -11,12 +11,13 @@ from mandatemarshal.base import clock, identity, text
 from mandatemarshal.base.records import EFFORTS, HostName
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import argument
+from mandatemarshal.service.caller import Caller, Progress
 
 if TYPE_CHECKING:
     from rich.console import Console
 
-    from mandatemarshal.runs.loop.jobs import Options
-    from mandatemarshal.runs.narrative import Line
+    from mandatemarshal.service.launching import Options
+    from mandatemarshal.service.narrative import Line
 
 LAUNCH_ARGUMENTS = (
     argument("--host", choices=get_args(HostName), help="the program that plays the roles (Owner only)"),
@@ -25,22 +26,25 @@ LAUNCH_ARGUMENTS = (
 _MARKS = {"plain": ("·", "dim"), "good": ("✓", "green"), "bad": ("✗", "red"), "held": ("!", "yellow")}
 
 
-@contextmanager
-def watched(arguments: Namespace) -> Iterator["Options"]:
-    """The options for a job, which show its progress if someone is there to see it."""
-    from mandatemarshal.runs.loop.jobs import Options
+def launch_options(arguments: Namespace) -> "Options":
+    """Read the `LAUNCH_ARGUMENTS`."""
+    from mandatemarshal.service.launching import Options
 
-    options = Options(getattr(arguments, "host", None), getattr(arguments, "effort", None))
+    return Options(arguments.host, arguments.effort)
+
+
+@contextmanager
+def watched(caller: Caller) -> Iterator[Caller]:
+    """Yield the caller with a live display of its job's progress, if someone is there to see it."""
     if not sys.stderr.isatty() or identity.marker():
-        yield options
+        yield caller
         return
     from rich.console import Console
     from rich.live import Live
     from rich.spinner import Spinner
     from rich.text import Text
 
-    from mandatemarshal.runs import events, narrative
-    from mandatemarshal.runs.run import Run
+    from mandatemarshal.service import narrative
 
     console, spinner, started = Console(stderr=True), Spinner("dots"), time.monotonic()
     doing = "Looking at the worktree"
@@ -54,13 +58,13 @@ def watched(arguments: Namespace) -> Iterator["Options"]:
         nonlocal doing
         doing = text.one_line(text.redact(words))
 
-    def on_event(_: Run, event: events.Event) -> None:
+    def on_event(_: object, event: narrative.Event) -> None:
         on_activity("Looking at the worktree")
         if not (line := narrative.tell(event)).routine:
             show(line, console)
 
     with Live(get_renderable=frame, console=console, transient=True, redirect_stdout=False):
-        yield options._replace(on_event=on_event, on_activity=on_activity)
+        yield caller._replace(progress=Progress(on_event, on_activity))
     console.print()
 
 

@@ -2,22 +2,19 @@
 
 from mandatemarshal.base import text
 from mandatemarshal.cli.command import DONE, HELD, Reply
-from mandatemarshal.runs import storage
-from mandatemarshal.runs.receipt import Receipt, receipt
-from mandatemarshal.runs.run import Run
+from mandatemarshal.service.run_views import Receipt, short_name
 
 _STATES = {"verified": "verified", "reviewing": "in review", "passed": "passed"}
 
 
-def reply(run: Run, *, held: bool = False) -> Reply:
-    made = receipt(run)
+def reply(made: Receipt, *, held: bool = False) -> Reply:
     return Reply(made, lambda: words(made), HELD if held else DONE)
 
 
 def words(made: Receipt) -> str:
-    from mandatemarshal.runs import narrative
+    from mandatemarshal.service import narrative
 
-    short = storage.short_name(made.run_id)
+    short = short_name(made.run_id)
     state = made.status if made.status != "active" else "held" if made.hold else _STATES.get(made.phase, "open")
     rows = [("Run", f"{short} in {made.project_path}: {state}"), ("Objective", made.objective or "")]
     if made.tree_id:

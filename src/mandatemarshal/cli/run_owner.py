@@ -4,11 +4,10 @@ from argparse import Namespace
 
 from mandatemarshal.base import text
 from mandatemarshal.cli import receipts
-from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.cli.run_options import RUN, RUN_OR_LATEST
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import receipt, steps
-from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.cli.command import RUN, RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.service import runs
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.run_views import as_json
 
 _FINDING = argument("finding", help="the finding's id, such as F1")
 _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, which later roles are told")
@@ -21,19 +20,14 @@ _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, whi
     example="run restore .",
     tool="run_restore",
 )
-def restore(arguments: Namespace) -> Reply:
+def restore(caller: Caller, arguments: Namespace) -> Reply:
     """Bring back uncommitted edits that an implementer wiped, beside its work."""
-    from mandatemarshal.runs.verify import user_edits
-
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        paths, conflicts = user_edits.restore(handle, discard=arguments.discard)
-    made = receipt.receipt(handle.run)
-    outcome = {"discarded" if arguments.discard else "restored": paths} | (
-        {"conflicts": conflicts} if conflicts else {}
-    )
+    made, paths, conflicts = runs.restore(caller, arguments.id, discard=arguments.discard)
+    outcome = {"discarded" if arguments.discard else "restored": paths}
+    if conflicts:
+        outcome["conflicts"] = conflicts
     lines = [f"{label.capitalize():<10} {text.listed(names)}" for label, names in outcome.items()]
-    return Reply(receipt.as_json(made) | outcome, lambda: "\n".join([*lines, receipts.words(made)]))
+    return Reply(as_json(made) | outcome, lambda: "\n".join([*lines, receipts.words(made)]))
 
 
 @command(
@@ -43,14 +37,9 @@ def restore(arguments: Namespace) -> Reply:
     example="run escalate . conflict.json",
     tool="run_escalate",
 )
-def escalate(arguments: Namespace) -> Reply:
+def escalate(caller: Caller, arguments: Namespace) -> Reply:
     """Put an investigated conflict, with options, before the Owner."""
-    from mandatemarshal.runs import escalation
-
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.escalate(handle, escalation.read(arguments.file))
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.escalate(caller, arguments.id, arguments.file))
 
 
 @command(
@@ -61,15 +50,12 @@ def escalate(arguments: Namespace) -> Reply:
     example='run resolve . --decision continue --note "This once"',
     owner=True,
 )
-def resolve(arguments: Namespace) -> Reply:
+def resolve(caller: Caller, arguments: Namespace) -> Reply:
     """Answer an escalation.
 
     `continue` excuses that conflict for this run only, and the work done so far stands.
     """
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.resolve(handle, arguments.decision, arguments.note)
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.resolve(caller, arguments.id, arguments.decision, arguments.note))
 
 
 @command(
@@ -80,31 +66,21 @@ def resolve(arguments: Namespace) -> Reply:
     example='run dispute . F1 --evidence "Both callers check the length first"',
     tool="run_dispute",
 )
-def dispute(arguments: Namespace) -> Reply:
+def dispute(caller: Caller, arguments: Namespace) -> Reply:
     """Ask the Owner to overrule a finding. It stands until then."""
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.dispute(handle, arguments.finding, arguments.evidence)
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.dispute(caller, arguments.id, arguments.finding, arguments.evidence))
 
 
 @command("run overrule", RUN, _FINDING, _NOTE, example='run overrule . F1 --note "That cannot happen"', owner=True)
-def overrule(arguments: Namespace) -> Reply:
+def overrule(caller: Caller, arguments: Namespace) -> Reply:
     """Set a finding aside.
 
     Once no blocking finding is left, a new reviewer can judge the unchanged work, and is given your note.
     """
-    return _rule_on(arguments, overruled=True)
+    return receipts.reply(runs.rule_on(caller, arguments.id, arguments.finding, arguments.note, overruled=True))
 
 
 @command("run uphold", RUN, _FINDING, _NOTE, example='run uphold . F1 --note "It happens on import"', owner=True)
-def uphold(arguments: Namespace) -> Reply:
+def uphold(caller: Caller, arguments: Namespace) -> Reply:
     """Answer a dispute by letting the finding stand."""
-    return _rule_on(arguments, overruled=False)
-
-
-def _rule_on(arguments: Namespace, *, overruled: bool) -> Reply:
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.rule_on(handle, arguments.finding, arguments.note, overruled=overruled)
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.rule_on(caller, arguments.id, arguments.finding, arguments.note, overruled=False))

@@ -3,14 +3,12 @@
 import argparse
 from argparse import Namespace
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import receipts
-from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, watched
-from mandatemarshal.cli.run_options import RUN, RUN_OR_LATEST
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs import steps, storage, table
-from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.worktree.project import Project, locate
+from mandatemarshal.cli.command import RUN, RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
+from mandatemarshal.service import runs
+from mandatemarshal.service.caller import Caller
 
 _OPENING = (
     argument("path", nargs="?", default=".", help="a path in the project; default: here"),
@@ -19,33 +17,31 @@ _OPENING = (
 )
 _STEP = (
     RUN_OR_LATEST,
-    argument("transition", nargs="?", default="", help=", ".join(steps.TRANSITIONS)),
+    argument("transition", nargs="?", default="", help=", ".join(runs.TRANSITIONS)),
     argument("--thread", metavar="ID", help="the host's id for the implementer or reviewer"),
     argument("--verdict", help="PASS, FIX or ESCALATE"),
     argument("--candidate", metavar="ID", help="refuse unless this is the candidate"),
 )
 
 
-def _project(arguments: Namespace) -> Project:
+def _opener(caller: Caller, arguments: Namespace) -> Caller:
+    """Return the caller as the `_OPENING` arguments place and name it."""
     if arguments.mode is not None:
-        raise table.refusal("MODE_OVERRIDE_UNAVAILABLE", "there is only one mode", "Leave --mode out.")
-    return locate(arguments.path)
+        raise Refusal("RUN_RECEIPT_MODE_OVERRIDE_UNAVAILABLE", "there is only one mode", "Leave --mode out.")
+    return caller.at(arguments.path)._replace(agent=arguments.agent)
 
 
 @command("run ensure", *_OPENING, example="run ensure", tool="run_ensure")
-def ensure(arguments: Namespace) -> Reply:
+def ensure(caller: Caller, arguments: Namespace) -> Reply:
     """Get this worktree's active run, starting one if there is none."""
-    with Ledger() as ledger:
-        run, created = storage.ensure(ledger, _project(arguments), arguments.agent)
-    shown = receipts.reply(run)
-    return shown._replace(data={"created": created, "upgraded": False, "receipt": shown.data})
+    receipt, created = runs.ensure(_opener(caller, arguments))
+    return receipts.reply(receipt)._replace(data={"created": created, "upgraded": False, "receipt": receipt})
 
 
 @command("run start", *_OPENING, example="run start", tool="run_ensure")
-def start(arguments: Namespace) -> Reply:
+def start(caller: Caller, arguments: Namespace) -> Reply:
     """Start a run, and refuse if this worktree has one."""
-    with Ledger() as ledger:
-        return receipts.reply(steps.start(ledger, _project(arguments), arguments.agent))
+    return receipts.reply(runs.start(_opener(caller, arguments)))
 
 
 @command(
@@ -55,80 +51,65 @@ def start(arguments: Namespace) -> Reply:
     example="run packet . packet.toml",
     tool="run_packet",
 )
-def attach(arguments: Namespace) -> Reply:
+def attach(caller: Caller, arguments: Namespace) -> Reply:
     """Attach the packet that bounds the implementer."""
-    from mandatemarshal.runs import packet
-
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.attach(handle, packet.read(arguments.file), storage.caller())
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.attach_packet(caller, arguments.id, arguments.file))
 
 
 @command("run advance", *_STEP, example="run advance . parent-verified", tool="run_advance")
-def advance(arguments: Namespace) -> Reply:
+def advance(caller: Caller, arguments: Namespace) -> Reply:
     """Report one step of the run.
 
     The worktree is observed first for every step that depends on it. No check is run.
     """
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.advance(handle, arguments.transition, arguments.thread, arguments.verdict, arguments.candidate)
-    return receipts.reply(handle.run)
+    step = arguments.transition, arguments.thread, arguments.verdict, arguments.candidate
+    return receipts.reply(runs.advance(caller, arguments.id, *step))
 
 
 @command("run record", *_STEP, example="run record . implementer-started --thread t1", tool="run_advance")
-def record(arguments: Namespace) -> Reply:
+def record(caller: Caller, arguments: Namespace) -> Reply:
     """The same as `run advance`."""
-    if arguments.transition not in steps.TRANSITIONS:
-        raise table.refusal("EVENT_INVALID", f"{arguments.transition} is not one of {', '.join(steps.TRANSITIONS)}")
-    return advance.handler(arguments)
+    if arguments.transition not in runs.TRANSITIONS:
+        cause = f"{arguments.transition} is not one of {', '.join(runs.TRANSITIONS)}"
+        raise Refusal("RUN_RECEIPT_EVENT_INVALID", cause)
+    return advance.run(arguments)
 
 
 @command("run verify", RUN_OR_LATEST, example="run verify .", tool="run_verify")
-def verify(arguments: Namespace) -> Reply:
-    """Judge the bounds, run the checks, and record the evidence.
+def verify(caller: Caller, arguments: Namespace) -> Reply:
+    """Run `prepare`, judge the bounds, run the checks, and record the evidence.
 
     A check that has passed on these bytes is not run again. Exit 3 if anything fails.
     """
-    from mandatemarshal.runs.verify import verification
-
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        handle.observe()
-        passed = verification.verify(handle)
-    return receipts.reply(handle.run, held=not passed)
+    with watched(caller) as watching:
+        receipt, passed = runs.verify(watching, arguments.id)
+    return receipts.reply(receipt, held=not passed)
 
 
 @command("run review", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run review .", tool="run_review")
-def review(arguments: Namespace) -> Reply:
+def review(caller: Caller, arguments: Namespace) -> Reply:
     """Launch a fresh reviewer and record its verdict.
 
     Verification that is still due comes first. Exit 3 unless the verdict is PASS.
     """
-    from mandatemarshal.runs.loop import jobs
+    from mandatemarshal.service.review import review_run
 
-    with Ledger() as ledger, watched(arguments) as options:
-        handle = RunHandle.open(ledger, arguments.id)
-        run = jobs.review_once(handle, options)
-    return receipts.reply(run, held=run.phase != "passed" or run.hold is not None)
+    with watched(caller) as watching:
+        receipt = review_run(watching, arguments.id, launch_options(arguments))
+    return receipts.reply(receipt, held=receipt.phase != "passed" or receipt.hold is not None)
 
 
 @command("run resume", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run resume .", tool="run_review")
-def resume(arguments: Namespace) -> Reply:
+def resume(caller: Caller, arguments: Namespace) -> Reply:
     """Go on with a run that was held or interrupted, repeating no finished step."""
-    from mandatemarshal.runs.loop import jobs
+    from mandatemarshal.service import work
 
-    with Ledger() as ledger, watched(arguments) as options:
-        handle = RunHandle.open(ledger, arguments.id)
-        run = jobs.resume(handle, options)
-    return receipts.reply(run, held=run.phase != "completed")
+    with watched(caller) as watching:
+        receipt = work.resume(watching, arguments.id, launch_options(arguments))
+    return receipts.reply(receipt, held=receipt.phase != "completed")
 
 
 @command("run abort", RUN_OR_LATEST, example="run abort .", tool="run_advance")
-def abort(arguments: Namespace) -> Reply:
+def abort(caller: Caller, arguments: Namespace) -> Reply:
     """End a run without completing it. The files stay as they are."""
-    with Ledger() as ledger:
-        handle = RunHandle.open(ledger, arguments.id)
-        steps.advance(handle, "run-aborted")
-    return receipts.reply(handle.run)
+    return receipts.reply(runs.abort(caller, arguments.id))

@@ -8,9 +8,9 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
 from mandatemarshal.conventions import opening, oversight, overview, participation, storage
 from mandatemarshal.conventions.table import Verdict
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import tool
 from mandatemarshal.runs import storage as runs
+from mandatemarshal.service.caller import Caller
 
 T = TypeVar("T")
 
@@ -41,7 +41,7 @@ def synthesis(caller: Caller, given: Move) -> object:
 
     match given.action:
         case "open":
-            project = caller.workplace(runs.load(ledger, given.id).worktree if given.id else None)
+            project = caller.at(runs.load(ledger, given.id).worktree if given.id else None).workplace()
             motion = opening.Motion(given.text, paths, criteria=given.criteria, run_id=given.id)
             return overview.describe(opening.open_convention(ledger, project, motion))
         case "status":
@@ -57,7 +57,7 @@ def synthesis(caller: Caller, given: Move) -> object:
             return participation.withdraw(ledger, credential, _required(given.id, "id"))
         case "reseal":
             convention = storage.load(ledger, subject())
-            caller.workplace(convention.worktree)
+            caller.at(convention.worktree).workplace()
             return overview.describe(oversight.reseal(ledger, convention.id, paths, credential))
         case "decide":
             verdict = _required(given.verdict, "verdict")

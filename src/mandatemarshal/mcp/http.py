@@ -17,9 +17,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import mandates, tokens
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.server import Context, Door
 from mandatemarshal.rules.team import follower
+from mandatemarshal.service.caller import Caller
 
 RATE, BURST = 10, 60
 """Requests a second for each token, and how many may come at once."""
@@ -35,11 +35,11 @@ def serve(address: str, announce: Callable[[str], None]) -> None:
     host, port = listener.getsockname()[:2]
     local, name = ipaddress.ip_address(host).is_loopback, f"[{host}]" if ":" in host else host
     hosts = [f"{each}{suffix}" for each in (name, *_LOOPBACK_NAMES) for suffix in ("", ":*")]
-    here = Caller(os.getcwd(), remote=True)
+    here = Caller.in_sandbox(os.getcwd())._replace(remote=True)
 
     def identify(context: Context) -> Caller:
         assert context.request
-        return here._replace(name=context.request.scope["agent"])
+        return here._replace(agent=context.request.scope["agent"])
 
     app = (
         Door(mandates.REMOTE, identify)

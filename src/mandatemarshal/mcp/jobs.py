@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from mandatemarshal.base import errors, identity, processes, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp.worker import JobRequest, JobUpdate
-from mandatemarshal.runs import table
 
 _PATIENCE = 5
 """Seconds for an interrupted job to stop its children and put that on record."""
@@ -58,7 +57,7 @@ class Job(threading.Thread):
         if not (self._done or self.refusal):
             last_words = text.excerpt(finished.stderr.decode(errors="replace").strip().rpartition("\n")[2], 500)
             cause = f"the job ended early, with exit code {finished.exit_code}. {last_words}".strip()
-            self.refusal = table.refusal("INTERRUPTED", cause, "Start it again; every finished step is kept.")
+            self.refusal = Refusal("RUN_RECEIPT_INTERRUPTED", cause, "Start it again; every finished step is kept.")
 
     def stop(self) -> None:
         self._stopping = True
@@ -128,4 +127,6 @@ def stop_all() -> None:
 
 
 def busy(job: Job) -> Refusal:
-    return table.refusal("LOCKED", f"`{job.request.tool}` is still at work", f"Call `{job.poll}` until it has ended.")
+    return Refusal(
+        "RUN_RECEIPT_LOCKED", f"`{job.request.tool}` is still at work", f"Call `{job.poll}` until it has ended."
+    )

@@ -8,11 +8,11 @@ from mandatemarshal.base.records import Document
 from mandatemarshal.guard import preflight as guard
 from mandatemarshal.guard import wording
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import OwnerStep, tool
 from mandatemarshal.rules import agents, drafting, expiry, issuing, requests, storage
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, Rule, as_json, describe
 from mandatemarshal.rules.team import refresh, replica
+from mandatemarshal.service.caller import Caller
 
 
 class Order(Document):
@@ -73,7 +73,7 @@ def set_operator_mandate(caller: Caller, given: Order) -> object:
         "set a mandate",
         f"Set this mandate for {reach}, in every project, {ending}?\n\n{describe(draft._replace(id='new'))}",
         lambda: issuing.confirmation(issuing.issue(caller.ledger, draft)),
-        lambda: requests.propose(caller.ledger, draft, caller.agent(caller.project())),
+        lambda: requests.propose(caller.ledger, draft, caller.agent_name(caller.project())),
     )
 
 
@@ -85,7 +85,7 @@ def revoke_operator_mandate(caller: Caller, given: Named) -> object:
         "revoke a mandate",
         f"Revoke this mandate?\n\n{describe(rule)}",
         lambda: as_json(issuing.revoke(caller.ledger, rule.id)),
-        lambda: requests.propose_revocation(caller.ledger, rule.id, caller.agent(caller.project())),
+        lambda: requests.propose_revocation(caller.ledger, rule.id, caller.agent_name(caller.project())),
     )
 
 
@@ -95,10 +95,10 @@ def preflight(caller: Caller, given: Intent) -> object:
     release, publish."""
     if caller.remote and given.path is not None:
         raise Refusal("ARGUMENT_INVALID", "a path means nothing on another machine", "Leave it out.")
-    folder = caller.project(given.path).top
+    folder = caller.at(given.path).project().top
     # The gate judges this machine's commits, which are not those of a caller on another.
     decision = guard.check(
-        caller.ledger, given.action, folder, given.body, caller.name, host=caller.host, gate=not caller.remote
+        caller.ledger, given.action, folder, given.body, caller.agent, host=caller.host, gate=not caller.remote
     )
     return wording.as_report(decision)
 
@@ -107,7 +107,7 @@ def preflight(caller: Caller, given: Intent) -> object:
 def request_waiver(caller: Caller, given: Plea) -> object:
     """Ask the Owner to let one action past a rule."""
     project = caller.project()
-    item = requests.request_waiver(caller.ledger, given.id, project, given.reason, caller.agent(project))
+    item = requests.request_waiver(caller.ledger, given.id, project, given.reason, caller.agent_name(project))
     return {"status": "waiting", "subject": item.subject, "note": requests.WAITING}
 
 
@@ -124,7 +124,7 @@ def listing(caller: Caller, scope: str | None = None) -> dict[str, object]:
         active = [
             each for each in _decoded(ledger, version, scope) if not each[0].expires_at or each[0].expires_at > now
         ]
-    found = [shown for rule, shown in active if not caller.remote or storage.addresses(rule, caller.name)]
+    found = [shown for rule, shown in active if not caller.remote or storage.addresses(rule, caller.agent)]
     return {"mandates": found, "warning": caution} if caution else {"mandates": found}
 
 
@@ -135,7 +135,7 @@ def _decoded(ledger: Ledger, _version: str | None, scope: str | None) -> list[tu
 
 
 def own_scope(caller: Caller) -> str:
-    name = caller.agent(caller.project())
+    name = caller.agent_name(caller.project())
     return AGENT_PREFIX + name if name else EVERYONE
 
 

@@ -10,11 +10,11 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard import contracts
 from mandatemarshal.mcp import mandates
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.rules import delivery, storage
 from mandatemarshal.rules.team import refresh
 from mandatemarshal.runs.escalation import Escalation
 from mandatemarshal.runs.packet import Packet
+from mandatemarshal.service.caller import Caller
 
 MANDATES = "mandatemarshal://mandates"
 INSTRUCTIONS_LIMIT = 2000
@@ -47,7 +47,7 @@ def instructions(caller: Caller) -> str:
     try:
         ledger, project = caller.ledger, caller.project()
         refresh.attempt(ledger)
-        rules = [*storage.in_force(ledger, project, caller.agent(project)), *contracts.from_base(ledger, project)]
+        rules = [*storage.in_force(ledger, project, caller.agent_name(project)), *contracts.from_base(ledger, project)]
         orders = delivery.news(ledger, {}, rules, project.top, lambda words: len(words) <= room).words
         if rules and not orders:
             orders = "The Owner has standing orders that are too long to quote here. Call `list_active_mandates` now."

@@ -2,22 +2,16 @@
 
 from typing import Any, Literal
 
-from mandatemarshal.base import config, text
+from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
-from mandatemarshal.gate.decision import commit_of
-from mandatemarshal.hosts import models
 from mandatemarshal.mcp import jobs
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.tool import Unlisted, tool
 from mandatemarshal.mcp.worker import JobRequest
 from mandatemarshal.rules import activating, activation
-from mandatemarshal.runs import escalation, events, packet, steps, storage, table
-from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.receipt import as_json, receipt
-from mandatemarshal.runs.run import LaunchRecord, Run
-from mandatemarshal.runs.verify import user_edits
-from mandatemarshal.worktree import lock
+from mandatemarshal.service import run_views, runs
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.gate import commit_named
 
 LONGEST_WAIT = 50
 """Seconds. Clients commonly give up on a call after 60."""
@@ -75,7 +69,8 @@ class Review(Poll):
 @tool("adds", status="string")
 def project_activation(caller: Caller, given: Switch) -> object:
     """Governance here. Change it only if the user asks."""
-    project = caller.project(given.path) if given.action == "status" else caller.workplace(given.path)
+    caller = caller.at(given.path)
+    project = caller.project() if given.action == "status" else caller.workplace()
     if given.action == "enable":
         activating.enable(caller.ledger, project)
     elif given.action == "disable":
@@ -87,46 +82,31 @@ def project_activation(caller: Caller, given: Switch) -> object:
 @tool("adds", receipt="object")
 def run_ensure(caller: Caller, given: Place) -> object:
     """Get or start the worktree's run."""
-    project = caller.workplace(given.path)
-    run, created = storage.ensure(caller.ledger, project, caller.agent(project))
-    handle = RunHandle(caller.ledger, run)
-    if not lock.is_held(run.worktree):
-        _note_parent(caller, handle)
-    return {"created": created, "upgraded": False, "receipt": receipt(handle.run)}
+    receipt, created = runs.ensure(caller.at(given.path))
+    return {"created": created, "upgraded": False, "receipt": receipt}
 
 
 @tool("adds", **_RECEIPT)
 def run_packet(caller: Caller, given: WithPacket) -> object:
     """Bound the work: {schemaVersion:1, routing:{lane,reason}, objective:{outcome}, ownership:{allowedPaths},
     interfaces:[], constraints:[], executionContract:{}, verification:[{kind,target,success}], returnContract}"""
-    handle = _handle(caller, given)
-    steps.attach(handle, packet.from_document(given.packet), "parent")
-    return receipt(handle.run)
+    return runs.attach_packet(caller, _idle(caller, given), given.packet)
 
 
 @tool("adds", **_RECEIPT)
 def run_advance(caller: Caller, given: Step) -> object:
     """transition: implementer-started, parent-verified, reviewer-started, review-verdict, correction-started,
     run-completed, run-aborted."""
-    if given.transition == "run-aborted" and (run := _changeable(caller, given)).live:
+    if given.transition == "run-aborted" and (run := runs.changeable(caller.at(given.path), given.id)).live:
         jobs.stop(run.worktree)
-    handle, thread = _handle(caller, given), (given.thread or "").strip()
-    ours = [
-        each for each in handle.run.launches if (each.thread, each.observed) == (caller.turn.root, caller.turn.route)
-    ]
-    if given.transition == "implementer-started" and ours and ours[-1].failure:
-        raise Refusal("ROUTE_MISMATCH", ours[-1].failure)  # As the hooks do when it starts a role (R11).
-    if given.transition == "reviewer-started" and thread in (caller.turn.thread, caller.turn.root):
-        raise storage.not_fresh(thread, "is the Parent's own")  # R4
-    steps.advance(handle, given.transition, given.thread, given.verdict)
-    return receipt(handle.run)
+    return runs.advance(caller, _idle(caller, given), given.transition, given.thread, given.verdict)
 
 
 @tool("adds", **_RECEIPT)
 def run_verify(caller: Caller, given: Poll) -> object:
     """Run the checks. While `running`, poll run_status."""
-    _require_write_access(caller)
-    run = _handle(caller, given, may_join=True).run
+    caller.require_write_access()
+    run = _for_job(caller, given)
     jobs.start(JobRequest("run_verify", run.worktree, run.id))
     return _report(caller, run.id, run.worktree, given.wait)
 
@@ -134,17 +114,16 @@ def run_verify(caller: Caller, given: Poll) -> object:
 @tool("adds", **_RECEIPT)
 def run_review(caller: Caller, given: Review) -> object:
     """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass."""
-    storage.refuse_recursion()
-    _require_write_access(caller)
-    if given.id is None and not storage.live(caller.ledger, top := caller.workplace(given.path).top):
+    identity.refuse_role("start or change a run")
+    caller.require_write_access()
+    if given.id is None and not run_views.live(caller.at(given.path)):
+        top = caller.at(given.path).workplace().top
         jobs.start(JobRequest("run_review", top, None, given.checks))
         return _report(caller, None, top, given.wait)
-    handle = _handle(caller, given, may_join=True)
-    handle.require_live()
-    run = handle.run
-    if given.checks and run.builds:
+    run = _for_job(caller, given)
+    if given.checks and run.live and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
-    as_a_whole = given.checks or (run.task and not run.builds)
+    as_a_whole = run.live and (given.checks or (run.task and not run.builds))
     jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks))
     return _report(caller, run.id, run.worktree, given.wait)
 
@@ -153,107 +132,65 @@ def run_review(caller: Caller, given: Review) -> object:
 def run_status(caller: Caller, given: Poll) -> object:
     """The receipt. wait: seconds for a running job."""
     if given.id in (None, "."):
-        return _report(caller, None, caller.project(given.path).top, given.wait)
-    run = storage.load(caller.ledger, given.id)
+        return _report(caller, None, caller.at(given.path).project().top, given.wait)
+    run = run_views.find(caller, given.id)
     return _report(caller, run.id, run.worktree, given.wait)
 
 
 @tool("adds", **_RECEIPT)
 def run_escalate(caller: Caller, given: WithEscalation) -> object:
     """Put a conflict to the Owner; see mandatemarshal://schemas/escalation."""
-    handle = _handle(caller, given)
-    steps.escalate(handle, escalation.from_document(given.escalation))
-    return receipt(handle.run)
+    return runs.escalate(caller, _idle(caller, given), given.escalation)
 
 
 @tool("adds", **_RECEIPT)
 def run_dispute(caller: Caller, given: Dispute) -> object:
     """Ask the Owner to overrule a finding (F1)."""
-    handle = _handle(caller, given)
-    steps.dispute(handle, given.finding, given.evidence)
-    return receipt(handle.run)
+    return runs.dispute(caller, _idle(caller, given), given.finding, given.evidence)
 
 
 @tool("adds", restored="array")
 def run_restore(caller: Caller, given: OfRun) -> object:
     """Bring back edits that an implementer wiped."""
-    _require_write_access(caller)
-    handle = _handle(caller, given)
-    paths, conflicts = user_edits.restore(handle)
-    return as_json(receipt(handle.run)) | {"restored": paths} | ({"conflicts": conflicts} if conflicts else {})
+    receipt, paths, conflicts = runs.restore(caller, _idle(caller, given))
+    return run_views.as_json(receipt) | {"restored": paths} | ({"conflicts": conflicts} if conflicts else {})
 
 
 @tool("adds", covered="boolean")
 def gate(caller: Caller, given: Commit) -> object:
     """Whether review covers a commit, even once rebased."""
-    _require_write_access(caller)
-    project = caller.workplace(given.path)
-    jobs.start(JobRequest("gate", project.top, commit=commit_of(project, given.revision)))
-    job = _wait(project.top, given.wait)
+    caller.require_write_access()
+    top = caller.at(given.path).workplace().top
+    jobs.start(JobRequest("gate", top, commit=commit_named(caller.at(top), given.revision)))
+    job = _wait(top, given.wait)
     if job is None:
-        raise table.refusal("LOCKED", "another call has collected this answer", "Ask again.")
+        raise Refusal("RUN_RECEIPT_LOCKED", "another call has collected this answer", "Ask again.")
     return job.answer if job.ended else _progress(job)
 
 
-def _run(caller: Caller, run_id: str | None, worktree: str) -> Run:
-    """The run of that name, or with none the worktree's latest."""
-    if run_id not in (None, "."):
-        return storage.load(caller.ledger, run_id)
-    if run := storage.live(caller.ledger, worktree) or storage.last_ended(caller.ledger, worktree):
-        return run
-    raise Refusal("RUN_ID_REQUIRED", f"{worktree} has had no run", "Call `run_ensure`.")
+def _idle(caller: Caller, given: OfRun) -> str:
+    """Return the id of the run that is meant, unless a job of this server is at work on it."""
+    run = runs.changeable(caller.at(given.path), given.id)
+    if job := jobs.running(run.worktree):
+        raise jobs.busy(job)
+    return run.id
 
 
-def _changeable(caller: Caller, given: OfRun) -> Run:
-    storage.refuse_recursion()
-    run = _run(caller, given.id, caller.project(given.path).top)
-    caller.workplace(run.worktree)
-    return run
-
-
-def _handle(caller: Caller, given: OfRun, *, may_join: bool = False) -> RunHandle:
-    handle = RunHandle(caller.ledger, _changeable(caller, given))
-    handle.sandbox_required = True
-    if job := jobs.running(handle.run.worktree):
-        if not may_join:
-            raise jobs.busy(job)
-    elif lock.is_held(handle.run.worktree):
-        # A host may keep MANDATEMARSHAL_ROLE from its servers, so this caller may be the role that is at work (R12).
-        cause = f"another mandatemarshal is driving the run in {text.storable(handle.run.worktree)}"
-        raise table.refusal("LOCKED", cause, "If it launched you, do your own part and report. Otherwise wait for it.")
-    else:
-        _note_parent(caller, handle)
-    return handle
-
-
-def _note_parent(caller: Caller, handle: RunHandle) -> None:
-    """Record the Parent's thread, which is then never a fresh reviewer (R4), and its route beside the one due (R11)."""
-    turn = caller.turn
-    if not (turn.route and turn.thread and turn.thread == turn.root and handle.run.live):
-        return
-    settings = config.load()
-    due = models.route("codex", settings.of("codex"), "parent", settings.effort)
-    failure = models.mismatch("parent", due, turn.route)
-    launch = LaunchRecord("parent", "codex", "witnessed", due, turn.route, turn.thread, failure=failure)
-    if not any((each.thread, each.observed) == (turn.thread, turn.route) for each in handle.run.launches):
-        handle.record(events.RoleLaunched(launch))
-
-
-def _require_write_access(caller: Caller) -> None:
-    """A check may write in the worktree, which is more than a read-only session may (T4)."""
-    if caller.turn.read_only:
-        cause = "this session is read-only, and this tool may write in the worktree"
-        raise Refusal("SESSION_READ_ONLY", cause, "Ask the Owner for a session that may write there.")
+def _for_job(caller: Caller, given: OfRun) -> run_views.Run:
+    """Return the run that a job is asked for. Asking again while that job runs is no conflict."""
+    run = runs.changeable(caller.at(given.path), given.id)
+    return run if jobs.running(run.worktree) else runs.open_run(caller, run.id).run
 
 
 def _report(caller: Caller, run_id: str | None, worktree: str, wait: float) -> object:
-    job = _wait(worktree, wait)
+    """Wait for the worktree's job, and return its result; or, while it runs, the receipt so far and its progress."""
+    job, caller = _wait(worktree, wait), caller.at(worktree)
     if job and job.ended and job.answer and job.request.tool == "run_review":
         return job.answer
     if job is None or job.ended:
-        return receipt(_run(caller, run_id, worktree))
-    run = storage.load(caller.ledger, run_id) if run_id else storage.live(caller.ledger, worktree)
-    return (as_json(receipt(run)) if run else {}) | _progress(job)
+        return run_views.show(caller, run_id)
+    has_run = run_id or run_views.live(caller)
+    return (run_views.as_json(run_views.show(caller, run_id)) if has_run else {}) | _progress(job)
 
 
 def _wait(worktree: str, seconds: float) -> jobs.Job | None:

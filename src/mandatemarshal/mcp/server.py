@@ -15,9 +15,10 @@ from mandatemarshal import __version__
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import resources
-from mandatemarshal.mcp.caller import Caller, host_of, turn_of
+from mandatemarshal.mcp.clients import host_of, turn_of
 from mandatemarshal.mcp.confirmation import Confirmations
 from mandatemarshal.mcp.tool import OwnerStep, Tool
+from mandatemarshal.service.caller import Caller
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
@@ -76,7 +77,8 @@ class Door:
         if confirmed := self._confirmations.answered(params):
             return await _aside(confirmed.perform)
         caller = self._caller(context)
-        step = await _aside(self._tools[params.name].call, caller, params.arguments or {})
+        # The Owner's token stands in for a confirmation, and for nothing else.
+        step = await _aside(self._tools[params.name].call, caller._replace(owner=False), params.arguments or {})
         if not isinstance(step, OwnerStep):
             return step
         answer: bool | types.InputRequiredResult = caller.owner

@@ -18,12 +18,12 @@ from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp import conventions, jobs, mandates, runs
-from mandatemarshal.mcp.caller import Caller
 from mandatemarshal.mcp.resources import MANDATES
 from mandatemarshal.mcp.server import Context, Door
 from mandatemarshal.rules import storage, watch
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.rules.team import follower
+from mandatemarshal.service.caller import Caller
 
 TOOLS = (*mandates.TOOLS, *runs.TOOLS, *conventions.TOOLS)
 
@@ -39,8 +39,8 @@ def serve(agent: str | None, *, for_owner: bool) -> None:
     for ending in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(ending) is signal.default_int_handler:
             signal.signal(ending, signal.SIG_DFL)
-    folder = os.getcwd()
-    door = Door(TOOLS, lambda _: Caller(folder, agent, owner=for_owner and identity.has_owner_token()))
+    caller = Caller.in_sandbox(os.getcwd(), agent)
+    door = Door(TOOLS, lambda _: caller._replace(owner=for_owner and identity.has_owner_token()))
     try:
         with follower.following():  # Hooks read the copy of a team's mandates that this keeps fresh.
             anyio.run(_serve, door)

@@ -7,7 +7,7 @@ import msgspec
 
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.mcp.caller import Caller
+from mandatemarshal.service.caller import Caller
 
 Effect = Literal["reads", "adds", "ends"]
 """`adds` only appends to the ledger or works inside the worktree. `ends` takes away something that others rely on."""

@@ -13,13 +13,8 @@ import msgspec
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
-from mandatemarshal.gate import decision
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.loop import jobs
-from mandatemarshal.runs.verify import verification
-from mandatemarshal.worktree import lock
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import gate, review, runs
+from mandatemarshal.service.caller import Caller, Progress
 
 
 class JobRequest(Record):
@@ -44,8 +39,7 @@ def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         _tell(JobUpdate(pid=os.getpid()))
-        with Ledger() as ledger:
-            answer = _carry_out(ledger, msgspec.json.decode(sys.stdin.buffer.read(), type=JobRequest))
+        answer = _carry_out(msgspec.json.decode(sys.stdin.buffer.read(), type=JobRequest))
         _tell(JobUpdate(done=True, answer=answer))
     except Refusal as refusal:
         _refuse(refusal)
@@ -55,25 +49,17 @@ def main() -> None:
         _refuse(Refusal("RUN_RECEIPT_INTERRUPTED", "the job was interrupted", "Start it again."))
 
 
-def _carry_out(ledger: Ledger, request: JobRequest) -> decision.Answer | None:
-    """Every check is confined, or refused (T4)."""
+def _carry_out(request: JobRequest) -> gate.Coverage | None:
+    """Do the job for the server's sandboxed caller, whose reach the server has checked."""
+    caller = Caller.in_sandbox(request.worktree)._replace(progress=Progress(on_activity=_on_activity))
     if request.tool == "gate":
-        return decision.check(ledger, locate(request.worktree), request.commit, checking="confined").answer()
-    options = jobs.Options(sandbox_required=True, on_activity=_on_activity)
-    if request.run_id is None:
-        try:
-            jobs.review(ledger, locate(request.worktree), None, request.checks, options)
-        except jobs.AlreadyCovered as covered:
-            return covered.coverage
-        return None
-    handle = RunHandle.open(ledger, request.run_id)
+        return gate.check(caller, request.commit)
     if request.tool == "run_verify":
-        handle.sandbox_required, handle.on_activity = options.sandbox_required, options.on_activity
-        with lock.held(request.worktree):
-            handle.observe()
-            verification.verify(handle)
-    else:
-        jobs.review_once(handle, options)
+        runs.verify(caller, request.run_id)
+    elif request.run_id:
+        review.review_run(caller, request.run_id)
+    elif isinstance(result := review.review(caller, None, request.checks), gate.Coverage):
+        return result
     return None
 
 

@@ -143,19 +143,19 @@ def compose(objective: str, owned: Sequence[str], lane: Lane | None = None) -> P
     )
 
 
-def as_pattern(typed: str, top: str) -> str:
-    """A path as someone types it at a shell, as a pattern from the top level.
+def as_pattern(typed: str, top: str, cwd: str = ".") -> str:
+    """Return a path that was typed at a shell in `cwd` as a pattern from the top level.
 
     A name that exists is taken literally, and so is a folder such as `app/[slug]`, which web frameworks ask for.
     """
-    first = typed.split("/", maxsplit=1)[0]
+    first, named = typed.split("/", maxsplit=1)[0], os.path.join(cwd, typed)
     from_here = os.path.isabs(typed) or first in (".", "..")
-    is_elsewhere = not os.path.lexists(typed) and (os.path.lexists(f"{top}/{first}") or re.search(r"[*?!]", typed))
-    if not from_here and (os.path.lexists(os.path.join(top, typed)) or is_elsewhere or os.path.samefile(".", top)):
+    is_elsewhere = not os.path.lexists(named) and (os.path.lexists(f"{top}/{first}") or re.search(r"[*?!]", typed))
+    if not from_here and (os.path.lexists(os.path.join(top, typed)) or is_elsewhere or os.path.samefile(cwd, top)):
         path = typed
     else:
-        folder, name = os.path.split(os.path.abspath(typed))
-        whole = os.path.realpath(typed) if os.path.isdir(typed) else os.path.join(os.path.realpath(folder), name)
+        folder, name = os.path.split(os.path.abspath(named))
+        whole = os.path.realpath(named) if os.path.isdir(named) else os.path.join(os.path.realpath(folder), name)
         path = os.path.relpath(whole, top)
     is_literal = os.path.lexists(os.path.join(top, path)) or re.fullmatch(r"(?:[^*?]*/)?\[+[\w.]+\]+(?:/[^*?]*)?", path)
     return re.sub(r"[][*?]|^[!#]", r"\\\g<0>", path) if is_literal else path

@@ -1,6 +1,5 @@
 """Runs in the ledger: their events, their state, and the facts that reach from one run into the next."""
 
-import os
 import time
 from collections.abc import Iterator
 
@@ -60,15 +59,16 @@ def refuse_recursion() -> None:
     identity.refuse_role("start or change a run")
 
 
-def load(ledger: Ledger, name: str | None) -> Run:
-    """A run by its id or its short name. With no name, or `.`, the latest one of the worktree that we are in."""
+def load(ledger: Ledger, name: str | None, folder: str = ".") -> Run:
+    """A run by its id or its short name. With no name, or `.`, the latest one of the worktree at `folder`."""
     if name == "":
         raise Refusal("RUN_ID_REQUIRED", "no run was named", "Give its id, or . for this worktree's latest.")
     if name is None or name == ".":
-        top = locate(os.getcwd()).top
+        top = locate(folder).top
         if run := live(ledger, top) or last_ended(ledger, top):
             return run
-        raise Refusal("RUN_ID_REQUIRED", f"{top} has had no run", "Name one from `mandatemarshal run list`.")
+        next_step = "Start one with `mandatemarshal run ensure`, or name one from `mandatemarshal run list`."
+        raise Refusal("RUN_ID_REQUIRED", f"{top} has had no run", next_step)
     found = _select(ledger, "WHERE id = ?", name) or _select(ledger, "WHERE substr(id, 13, 8) = ? LIMIT 2", name)
     if len(found) != 1:
         cause = f"more than one run is called {name}" if found else f"there is no run {name}"

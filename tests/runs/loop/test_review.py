@@ -4,16 +4,15 @@ import pytest
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs import storage
-from mandatemarshal.runs.loop import jobs
-from mandatemarshal.runs.receipt import receipt
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import review as service
+from mandatemarshal.service.caller import Caller
 from tests.support.machine import ADD_SUBMODULE, judges
 
 
 @pytest.fixture
 def review(machine, ledger):
     machine.cast(reviewer=[judges("PASS")])
-    return lambda *checks: receipt(jobs.review(ledger, locate("."), None, checks))
+    return lambda *checks: service.review(Caller.here(), None, checks)
 
 
 def test_with_no_change_there_is_nothing_to_review_and_no_run(ledger, review):

@@ -9,12 +9,11 @@ import pytest
 from mandatemarshal import inbox
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules import drafting, issuing
-from mandatemarshal.runs import events, packet, storage
+from mandatemarshal.runs import events, storage
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.loop import jobs
-from mandatemarshal.runs.receipt import receipt
 from mandatemarshal.runs.verify import user_edits
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import work as service
+from mandatemarshal.service.caller import Caller
 from tests.support import packets
 from tests.support.machine import ADD_SUBMODULE, builds, judges
 
@@ -26,8 +25,8 @@ PASS = [judges("PASS")]
 @pytest.fixture
 def work(ledger):
     def call(*checks, max_fixes=None, **fields):
-        given = packet.from_document(packets.packet(**fields))
-        return receipt(jobs.work(ledger, locate("."), "Set the value to 2", given, checks, max_fixes))
+        given = {"packet": packets.packet(**fields), "checks": checks, "max_fixes": max_fixes}
+        return service.work(Caller.here(), service.WorkRequest("Set the value to 2", **given))
 
     return call
 
@@ -37,7 +36,7 @@ def resume(ledger):
     def call(*owners_events):
         handle = RunHandle.open(ledger, None)
         handle.record(*owners_events)
-        return receipt(jobs.resume(handle))
+        return service.resume(Caller.here(), handle.run.id)
 
     return call
 

@@ -1,17 +1,16 @@
 """`work --dry-run`: what would be launched and judged. Nothing is started or recorded."""
 
-from collections.abc import Sequence
-
 from mandatemarshal.base.records import Record, Role, Route
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import describe
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.loop import jobs, prompts, review_input
+from mandatemarshal.runs.loop import prompts, review_input
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.verify import verification
-from mandatemarshal.worktree.project import Project
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.launching import USUAL, Options, pick_host
+from mandatemarshal.service.work import WorkRequest, read_request
 
 
 class ReviewSize(Record):
@@ -34,18 +33,11 @@ class Forecast(Record):
     packet: Packet | None = None
 
 
-def forecast(
-    ledger: Ledger,
-    project: Project,
-    objective: str,
-    packet: Packet | None,
-    checks: Sequence[str],
-    max_fixes: int | None,
-    options: jobs.Options,
-) -> Forecast:
-    task = jobs.new_task(True, objective, checks, max_fixes, options)
-    host, settings = jobs.pick_host(options)
-    handle = RunHandle.preview(ledger, project)
+def forecast(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Forecast:
+    """Return the routes, checks and rules that `work` would use, and the size of the review so far."""
+    project, task, packet = read_request(caller, request, options)
+    host, settings = pick_host(caller, options)
+    handle = RunHandle.preview(caller.ledger, project)
     handle.run.task, handle.run.packet = task, packet
     launcher = Launcher(handle, host, settings, options.effort)
     roles: list[Role] = (

@@ -14,10 +14,12 @@ from mandatemarshal.guard import decision
 from mandatemarshal.hosts.launch import Launch, Outcome
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activating, drafting, issuing
-from mandatemarshal.runs import events, narrative, packet
-from mandatemarshal.runs.loop import jobs
+from mandatemarshal.runs import events, narrative
 from mandatemarshal.runs.narrative import Line
 from mandatemarshal.runs.run import Run
+from mandatemarshal.service.caller import Caller, Progress
+from mandatemarshal.service.launching import Options
+from mandatemarshal.service.work import WorkRequest, work
 from mandatemarshal.setup import demo_convention
 from mandatemarshal.worktree.project import locate
 
@@ -77,12 +79,12 @@ def play(say: Say) -> None:
             say(Line("`git push` may go ahead", "good") if found.allowed else denied)
 
         say('mandatemarshal work "fix the date parser" --own src/ --check "grep -q day src/dates.py"')
-        options = jobs.Options(on_event=tell, stand_in=_ScriptedHost())
-        given = packet.compose("fix the date parser", ["src/"])
-        run = jobs.work(
-            ledger, locate(str(project)), "fix the date parser", given, ["grep -q day src/dates.py"], None, options
-        )
-        say(Line(f"The run is {run.phase}, after {run.fix_rounds} fix rounds", "good" if not run.live else "held"))
+        caller = Caller(str(project), progress=Progress(on_event=tell))
+        request = WorkRequest("fix the date parser", own=["src/"], checks=["grep -q day src/dates.py"])
+        receipt = work(caller, request, Options(stand_in=_ScriptedHost()))
+        caller.close()
+        ending = f"The run is {receipt.phase}, after {receipt.fix_rounds} fix rounds"
+        say(Line(ending, "held" if receipt.hold else "good"))
 
         say("The agent commits the reviewed bytes")
         _git(project, "commit -qam dates")

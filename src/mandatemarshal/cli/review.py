@@ -1,0 +1,33 @@
+"""`review`."""
+
+from argparse import Namespace
+
+from mandatemarshal.base import text
+from mandatemarshal.cli import receipts
+from mandatemarshal.cli.command import CHECK, DONE, HELD, Reply, argument, command
+from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
+from mandatemarshal.service import review as service
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.run_views import Receipt
+
+
+@command(
+    "review",
+    CHECK,
+    argument("--objective", metavar="TEXT", help="what the change is meant to do, for the reviewer"),
+    *LAUNCH_ARGUMENTS,
+    example='review --check "pytest -q"',
+    tool="run_review",
+)
+def review(caller: Caller, arguments: Namespace) -> Reply:
+    """Verify and review the changes already made, committed or not.
+
+    The review covers everything since the target branch that no earlier review covered.
+    Exit 0: PASS, or earlier reviews cover it all. Exit 3: anything else, and the receipt says why.
+    """
+    with watched(caller) as watching:
+        result = service.review(watching, arguments.objective, arguments.check, launch_options(arguments))
+    if isinstance(result, Receipt):
+        return receipts.reply(result, held=result.phase != "completed")
+    words = result.hold.message if result.hold else f"no new review is needed: this commit is {result.how}"
+    return Reply(result, lambda: text.sentence(words), HELD if result.hold else DONE)

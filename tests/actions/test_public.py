@@ -15,6 +15,8 @@ KINDS = {
         "./gradlew publishToMavenLocal", "goreleaser release --snapshot", "npm version",
         "./gradlew build -x publish", "mvn -pl deploy test", "npx release-it -d", "cargo release patch", "mkdocs build",
         "cargo release version -x", "lerna version --no-push", "nx release -d", "nx release plan", "gh-pages -n",
+        "gt submit --dry-run", "gt log", "git town sync --no-push", "jj git push --dry-run", "jj log -r push",
+        "gh stack view", "glab stack list", "gh discussion list", "xcrun --find git", "tmux has-session -t push",
         "gh issue develop -l 3", "hub pr list", "hub pull-request --help", "hub release",
     ],
     "release publish": ["npx nx release", "cargo release --no-push -x"],
@@ -24,19 +26,26 @@ KINDS = {
         "gh api repos/o/r/pulls -f title=x", "gh api /repos/$REPO/pulls -XPOST", "gh api repos/o/comments/pulls -f a=b",
         "glab api projects/:id/merge_requests -f title=x", "hub pull-request -h topic -m x",
     ],
-    "push pr.create": ["glab mr create --fill", "hub pull-request -p"],
+    "push pr.create": ["glab mr create --fill", "hub pull-request -p", "gt ss", "gt --cwd a s -d", "gt stack submit",
+        "git town propose", "git-town propose", "gh stack submit --auto", "gh stack link a b", "glab stack sync"],
+    "pr.create pr.merge": ["glab mr create --auto-merge"],
+    "push pr.merge": ["git town ship"],
     "pr.edit": ["gh pr edit 1", "gh pr ready", "gh api --method=patch repos/o/r/pulls/1", "glab mr update 1"],
     "comment pr.edit": ["gh pr close 1 -c bye"],
     "pr.merge": [
-        "gh pr merge -sd", "glab mr merge", "gh api -X PUT repos/o/r/pulls/$n/merge",
+        "gh pr merge -sd", "gt merge", "gh stack merge 7", "glab mr merge", "gh api -X PUT repos/o/r/pulls/$n/merge",
         "gh api graphql -f query='mutation { mergePullRequest(input: {}) { id } }'",
     ],
     "pr.review": ["gh pr review -c -b x", "glab mr approve", "gh api repos/o/r/pulls/1/reviews -f event=APPROVE"],
     "issue.create": ["gh issue create", "curl -d '{}' https://api.github.com/repos/o/r/issues"],
     "issue.edit": ["gh issue close 1", "gh api -X DELETE repos/o/r/issues/1/labels/x"],
-    "comment": ["gh issue comment 1 -b x", "glab mr note 1 -m x", "gh api repos/o/r/issues/1/comments -f body=x"],
+    "comment": ["gh discussion comment 1 -b x", "gh discussion create -c Ideas", "gh issue comment 1 -b x",
+        "glab mr note 1 -m x", "gh api repos/o/r/issues/1/comments -f body=x"],
     "release": ["gh release create v1", "glab release create v1", "npx semantic-release", "goreleaser --clean"],
     "push": [
+        "jj -R . git push -b a", "git town sync", "git town compress", "gh stack push", "rtk git push",
+        "gh repo create x --push -h https://example.invalid", "gh repo edit --default-branch wip",
+        "gh api -X POST repos/o/r/branches/main/rename", "glab api -X DELETE projects/1/repository/branches/main",
         "jj git push", "gh repo create x --push", "gh api -X PUT repos/o/r/contents/issues -f content=x",
         "mkdocs gh-deploy", "npx gh-pages -d dist", "npx lerna version", "gh issue develop 3", "cargo release push -x",
     ],
@@ -117,3 +126,16 @@ def test_a_url_names_the_repository():
     assert last("gh pr merge https://github.com/acme/app/pull/3 -R o/r").repository == "https://github.com/acme/app"
     assert last("glab mr note https://g.example/a/b/c/-/merge_requests/3").repository == "https://g.example/a/b/c"
     assert last("gh pr merge a/b/c/d/e/pull/3").repository is None
+
+
+@pytest.mark.parametrize(
+    ("line", "head"),
+    [
+        ("gh pr merge --subject Fix --squash", None),
+        ("gh pr merge -t Fix topic", "topic"),
+        ("glab mr create --head group/fork", None),
+        ("glab mr create -H group/fork -s topic", "topic"),
+    ],
+)
+def test_the_value_of_an_option_is_not_taken_for_the_branch(line, head):
+    assert last(line).head == head

@@ -18,6 +18,10 @@ CASES = {
     "pip install": (["pip3 install x", "pip3.12 install x"], ["uv pip install x", "pip install --dry-run x"]),
     "npm install -g": (["npm i --global x"], ["npm i x"]),
     "terraform apply -destroy": ([], ["terraform apply -state=destroy.yml"]),
+    "git stash": ([], ["git log --grep stash", "git --no-pager log -S stash", "git stash --help", "git help stash"]),
+    "gh pr merge": ([], ["gh pr list --search merge", "gh issue comment 1 -b pr merge", "gh pr merge --help"]),
+    "docker rm": ([], ["docker run alpine rm x", "docker compose exec web rm x"]),
+    "git commit": ([], ["git commit --help", "git cat-file commit HEAD"]),
     "python": ([], ["python3 a.py"]),
 }
 
@@ -38,6 +42,12 @@ def test_another_spelling_can_be_forbidden_but_never_counts_as_done(words):
         ("git push", "git push -n --no-dry-run"),
         ("git push --dry-run", "git push --dry-run"),
         ("bash", "bash deploy.sh"),
+        ("git stash", "git -C log -c a=b --unheard-of value stash pop"),
+        ("git stash", "git stash push -m --help"),
+        ("git production", "git push production"),
+        ("gh merge", "gh pr -R o/r merge 1"),
+        ("docker prune", "docker --debug system prune"),
+        ("cargo publish", "cargo +nightly publish"),
     ],
 )
 def test_the_words_as_written_match_unless_it_is_known_to_be_a_dry_run(words, line):

@@ -80,3 +80,24 @@ print(*sys.modules)
     names = {name.removeprefix("mandatemarshal.actions.programs.") for name in loaded.split()}
     assert "git" in names
     assert not names & {"forges", "publishers", "subprocess", "dataclasses"}
+
+
+@pytest.mark.parametrize("tool", ["Shell", "run_terminal_cmd", "run_shell_command", "mcp__desktop__start_process"])
+def test_a_shell_is_known_under_the_names_that_other_editors_give_it(tool):
+    (action,) = of_tool_call(tool, {"command": "git push", "cwd": "a"}, "/r").actions
+    assert (action.kind, action.folder) == ("push", "/r/a")
+
+
+@pytest.mark.parametrize(
+    ("tool", "kind"),
+    [
+        ("update_pull_request_draft_state", "pr.edit"),
+        ("update_issue_title", "issue.edit"),
+        ("update_issue_comment", "comment"),
+        ("discussion_comment_write", "comment"),
+        ("create_repository", "publish"),
+    ],
+)
+def test_the_write_tools_of_githubs_server_are_public(tool, kind):
+    (action,) = of_tool_call(f"mcp__github__{tool}", {"draft": False}, "/r").actions
+    assert (action.kind, action.ready) == (kind, kind == "pr.edit")

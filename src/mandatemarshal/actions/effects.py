@@ -6,7 +6,7 @@ output of a program, is spelled `UNKNOWN`, so `UNKNOWN in refspec` is how a guar
 
 from collections.abc import Callable
 
-from mandatemarshal.base.fast_typing import NamedTuple
+from mandatemarshal.base.fast_typing import Literal, NamedTuple
 
 PUBLIC = frozenset(
     (
@@ -31,6 +31,10 @@ Aliases = Callable[[str | None, str], str | None]
 """Given a folder (None if unknown) and a word that is no git subcommand, the configured `alias.WORD`, if any."""
 
 
+Stack = Literal["below", "whole"]
+"""How much of a branch's stack a push takes along: the branches under it, or those on top of it too."""
+
+
 class Body(NamedTuple):
     """The text of a pull request, issue, comment or release: `text`, and the content of `files`."""
 
@@ -52,6 +56,10 @@ class Push(NamedTuple):
     """Long names in full, without dashes or values: `all`, `mirror`, `tags`, `follow-tags`, `delete`, `force`, ..."""
     settings: tuple[str, ...] = ()
     """`key=value`, from `-c`, `--config-env` and the GIT_CONFIG_* variables, in the order in which git applies them."""
+    stack: Stack | None = None
+    """If set, `refspecs` names one branch, and the tool pushes the branches stacked with it."""
+    adds_worktree: bool = False
+    """Whether the tool first amends the commit on top of HEAD with the worktree's edits, as jj does."""
 
 
 class Checkout(NamedTuple):
@@ -85,6 +93,8 @@ class Action(NamedTuple):
     """The branch that a pull request proposes, or that an API call writes to. None: not given."""
     base: str | None = None
     """The branch that a pull request targets. None: not given."""
+    deletes_head: bool = False
+    """A `pr.merge` or `pr.edit` also deletes the pull request's branch at the remote."""
     repository: str | None = None
     """The repository on the forge, if the call names one (`-R owner/name`)."""
     git_dir: str | None = None

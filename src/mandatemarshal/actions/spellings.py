@@ -25,17 +25,65 @@ _SPELLINGS = {
     "pip install": "U|upgrade e|editable= r|requirement= dry-run",
     "cargo publish": "n|dry-run p|package= F|features=",
 }
+_SUBCOMMANDS = {
+    # The subcommands that are told from an option's value or an operand. Any other word may stand anywhere.
+    "git": "add am apply bisect blame branch checkout cherry-pick clean clone commit config diff fetch filter-branch "
+    "filter-repo gc grep init log merge mv notes prune pull push rebase reflog remote reset restore revert rm show "
+    "stash status submodule switch tag update-ref worktree",
+    **dict.fromkeys(
+        ("gh", "glab"),
+        "api auth gist issue mr pr release repo run secret workflow approve checkout close comment create delete edit "
+        "merge ready reopen review upload",
+    ),
+    **dict.fromkeys(("docker", "podman"), "build compose down exec kill login prune pull push rm rmi run stop up"),
+    "kubectl": "apply create delete drain edit exec patch replace rollout scale",
+    "helm": "delete install push rollback uninstall upgrade",
+    "cargo": "add build clean install publish remove run test update yank",
+    "npm": "ci install link publish uninstall update version",
+    "pip": "download install uninstall",
+    "terraform": "apply destroy import init plan",
+}
+_GROUPS = {
+    # The subcommands that have subcommands of their own.
+    **dict.fromkeys(("gh", "glab"), "auth gist issue label mr pr release repo run secret stack workflow"),
+    **dict.fromkeys(("docker", "podman"), "builder buildx compose container image manifest network system volume"),
+    "helm": "plugin repo dependency",
+    "npm": "run run-script",
+}
+_SWITCHES = ("--no-pager", "-P", "-p", "--paginate", "--bare", "--no-optional-locks", "--literal-pathspecs")
+"""Git's options that are known to take no value. Any other option before a subcommand may take one."""
 
 
 def matches(words: Sequence[str], argv: Sequence[str]) -> bool:
     """Whether `argv` runs the program `words[0]`, with the other words among its arguments in that order.
 
-    A program's folder is ignored, and `--name=value` is the same as `--name value`.
+    A program's folder is ignored, and `--name=value` is the same as `--name value`. A subcommand that we know must be
+    given as one, and not for its help: `git log --grep stash` and `git stash --help` are not `git stash`.
     """
     if not words or not argv or words[0].rpartition("/")[2] != argv[0].rpartition("/")[2]:
         return False
     arguments = iter(_apart(argv[1:]))
-    return all(word in arguments for word in _apart(words[1:]))
+    return all(word in arguments for word in _apart(words[1:])) and _has_subcommand(words, argv)
+
+
+def _has_subcommand(words: Sequence[str], argv: Sequence[str]) -> bool:
+    program = argv[0].rpartition("/")[2]
+    known, groups = _SUBCOMMANDS.get(program, "").split(), _GROUPS.get(program, "").split()
+    wanted = [word for word in words[1 : 3 if "".join(words[1:2]) in groups else 2] if word in known]
+    if not wanted:
+        return True
+    possible, may_be_a_value = [], False
+    rest = iter(argv[1:])
+    for word in rest:
+        if word.startswith("-"):
+            may_be_a_value = "=" not in word and not (program == "git" and word in _SWITCHES)
+            continue
+        possible.append(word)
+        if not (may_be_a_value or word in groups or word.startswith("+") or UNKNOWN in word):
+            break
+        may_be_a_value = False
+    asks_for_help = next(rest, "") == "--help" and "--help" not in words
+    return set(wanted) <= set(possible) and not asks_for_help
 
 
 def is_among(words: Sequence[str], commands: Sequence[Sequence[str]]) -> bool:
@@ -54,6 +102,8 @@ def amounts_to(words: Sequence[str], argv: Sequence[str]) -> bool:
     (asked, named), (options, operands) = _sorted_out(wanted, described), _sorted_out(given, described)
     if "dry-run" in options and "dry-run" not in asked and "dry-run" in described:
         return False
+    if "help" in options and "help" not in asked:
+        return matches(words, argv)
     return matches(words, argv) or (asked <= options and matches(named, operands))
 
 

@@ -8,7 +8,9 @@ from mandatemarshal.actions.findings import Findings, at_home, folder_at
 from mandatemarshal.actions.limits import MAX_CHARACTERS, Budget, Unreadable
 from mandatemarshal.actions.placeholders import unmarked
 
-_SHELL_TOOLS = ("Bash", "Monitor", "PowerShell", "shell", "shell_command", "exec_command", "execute_command")
+_SHELL_WORDS = ("bash", "shell", "terminal", "command", "cmd", "exec", "process", "run", "monitor")
+_COMMAND_FIELDS = ("command", "cmd")
+_FOLDER_FIELDS = ("workdir", "cwd", "working_directory", "directory", "dir_path")
 _EDIT_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
 _HOMES = ("MANDATEMARSHAL_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
 _INHERITED = (*_HOMES, "HOME", "TMPDIR", "CLAUDE_PROJECT_DIR", "XDG_CONFIG_HOME")
@@ -22,15 +24,11 @@ def of_command(line: str, folder: str, aliases: Aliases | None = None) -> Effect
 
 def of_tool_call(tool: str, arguments: Mapping[str, object], folder: str, aliases: Aliases | None = None) -> Effects:
     folder = os.path.abspath(folder)
-    if tool.rpartition("__")[2] in _SHELL_TOOLS:
-        command = arguments.get("command") or arguments.get("cmd") or ""
-        if isinstance(command, list):
-            import shlex
-
-            command = shlex.join(map(str, command))
-        if not isinstance(command, str):
-            return Effects(unreadable="its command is not text")
-        return _of_script(command, folder_at(_text(arguments, "workdir"), folder), aliases)
+    if (line := command_line(tool, arguments)) is None:
+        return Effects(unreadable="its command is not text")
+    if line:
+        given = next((_text(arguments, name) for name in _FOLDER_FIELDS if name in arguments), "")
+        return _of_script(line, folder_at(at_home(given), folder), aliases)
     findings = Findings()
     if tool in _EDIT_TOOLS:
         findings.write(at_home(_text(arguments, _EDIT_TOOLS[tool])), folder)
@@ -44,6 +42,22 @@ def of_tool_call(tool: str, arguments: Mapping[str, object], folder: str, aliase
 
         mcp_tools.follow(findings, tool, arguments, folder)
     return findings.effects()
+
+
+def command_line(tool: str, arguments: Mapping[str, object]) -> str | None:
+    """The shell line that a tool is given: empty if it has none, None if a shell's is not text.
+
+    Every editor and server has its own name for its shell, so any name with one of `_SHELL_WORDS` in it will do.
+    """
+    name = tool.rpartition("__")[2].lower()
+    if not any(word in name for word in _SHELL_WORDS):
+        return ""
+    command = next((arguments[field] for field in _COMMAND_FIELDS if arguments.get(field)), "")
+    if isinstance(command, list):
+        import shlex
+
+        return shlex.join(map(str, command))
+    return command if isinstance(command, str) else None
 
 
 def _text(arguments: Mapping[str, object], name: str) -> str:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mandatemarshal.actions.effects import Push
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.gate import stacks
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.worktree.git import git, resolve
 from mandatemarshal.worktree.project import Project, branch
@@ -58,6 +59,8 @@ def updates(project: Project, settings: Settings, remote: str, push: Push, names
         return [Update(_in_full(name, HEADS), None) for name in push.refspecs]
     if mirrors := "mirror" in push.flags or settings.is_on(f"remote.{remote}.mirror"):
         refspecs = ["+refs/*:refs/*"]
+    elif push.stack:
+        refspecs = stacks.branches(project, remote, _sides(push.refspecs[0])[0], local.branch, push.stack)
     else:
         refspecs = [_mapped(local, settings, remote, refspec) for refspec in push.refspecs]
         refspecs += [f"{HEADS}*"] if push.flags & {"all", "branches"} else []
@@ -69,6 +72,8 @@ def updates(project: Project, settings: Settings, remote: str, push: Push, names
         found += _pruned(local, remote, refspecs, found)
     if "follow-tags" in push.flags or (settings.is_on("push.followTags") and "no-follow-tags" not in push.flags):
         found += _following(project, local, remote, found)
+    if push.adds_worktree:
+        stacks.refuse_working_copy(project, [update.source for update in found if update.source])
     return found
 
 

@@ -9,7 +9,7 @@ from mandatemarshal.actions.effects import UNKNOWN, Action
 from mandatemarshal.actions.fields import describe, from_json
 from mandatemarshal.actions.options import parse
 
-_API = "X|method= f|raw-field= F|field= H|header= input= q|jq= t|template= p|preview= hostname= cache= h|help"
+_API = "X|method= f|raw-field= F|form|field= H|header= input= q|jq= t|template= p|preview= hostname= cache= h|help"
 _CURL = (
     "X|request|method= d|data-raw|data-binary|data-urlencode|json|data= F|form= T|upload-file= H|header= u|user= "
     "o|output= A= b= c= e= m= w= x= url= G|get h|help"
@@ -19,7 +19,8 @@ _ROUTES = (
     (r"/(pulls|merge_requests)/[^/]+/merge", "pr.merge"),
     (r"/(pulls|merge_requests)/[^/]+/(reviews(/.*)?|approve|unapprove)", "pr.review"),
     (r"/(contents|repository/files)/.*|/git/refs(/.*)?|/merges|/merge-upstream", "push"),
-    (r"/repository/(commits|branches|tags)", "push"),
+    (r"/branches/.*/rename", "push"),
+    (r"/repository/(commits|(branches|tags)(/.*)?|commits/[^/]+/(cherry_pick|revert))", "push"),
     (r"/(comments|notes|discussions)(/.*)?", "comment"),
     (r"/(pulls|merge_requests)", "pr.create"),
     (r"/(pulls|merge_requests)/.*", "pr.edit"),
@@ -39,7 +40,8 @@ _MUTATIONS = {
     "issue.create": "createIssue",
     "issue.edit": "updateIssue closeIssue reopenIssue deleteIssue transferIssue addLabelsToLabelable",
     "comment": "addComment updateIssueComment deleteIssueComment addPullRequestReviewComment createDiscussion "
-    "addPullRequestReviewThreadReply addDiscussionComment createNote updateNote",
+    "addPullRequestReviewThreadReply addDiscussionComment createNote updateNote updateDiscussion "
+    "updateDiscussionComment deleteDiscussionComment",
     "release": "releaseCreate releaseUpdate",
 }
 _STRING = r'"(?:[^"\\]|\\.)*+"?'
@@ -100,7 +102,14 @@ def _request(call: Call, method: str, endpoint: str, fields: dict[str, object], 
         # An unknown `$REPO` may stand for both the owner and the name.
         route = path[repository.end() :] if repository and UNKNOWN not in repository[1] else path
         if kind := next((kind for pattern, kind in _ROUTES if re.search(f"(?:{pattern})$", route)), None):
-            call.findings.act(describe(action._replace(kind=kind), fields, complete=complete))
+            found = describe(action._replace(kind=kind), fields, complete=complete)
+            if kind == "push" and not re.search(r"/(contents|repository/files)/|/repository/commits$", route):
+                # Only those take their branch from a field. Here the path names it, or a field would mislead.
+                ref = re.search(r"/git/refs/heads/(.+)", route)
+                found = found._replace(head=ref[1] if ref else None)
+            call.findings.act(found)
+        elif "default_branch" in fields:
+            call.findings.act(action._replace(kind="push"))
 
 
 def _mutate(call: Call, action: Action, fields: dict[str, object]) -> None:

@@ -95,6 +95,8 @@ def follow(call: Call) -> str | None:
         call.arguments = [name, *arguments]
         forges.follow(call)
         return None
+    if name == "town":
+        return call.start(["git-town", *arguments])
     if (name, *arguments[:1]) in _OTHER_PUSHES and not {"--dry-run", "--help"} & set(arguments):
         call.findings.act(Action("push", call.folder, f"git {name} {arguments[0]}"))
         return None

@@ -1,4 +1,4 @@
-"""Programs whose subcommand alone says what they do: publish, release, push, or take a repository's hooks away."""
+"""Programs whose subcommand alone says what they do: publish, release, or take a repository's hooks away."""
 
 from collections.abc import Mapping
 
@@ -27,7 +27,6 @@ _PUBLISH = {
 }
 _SUBCOMMANDS: dict[str, Mapping[str, tuple[str, ...]]] = {
     "publish": _PUBLISH,
-    "push": {"jj": ("git push",), "gt": ("submit",)},
     "release": {
         "goreleaser": ("", "release"),
         "semantic-release": ("", "publish", "version"),

@@ -27,17 +27,39 @@ _OPTIONS = {
     "sshpass": "p= f= d= P=",
     "retry": "t|times= d|delay=",
     "watch": "n|interval= x|exec",
+    "gtime": "f|format= o|output=",
+    "genv": "u|unset= C|chdir= S|split-string=",
+    "gnice": "n|adjustment=",
+    "gstdbuf": "i|input= o|output= e|error=",
+    "prlimit": "p|pid= o|output=",
+    "numactl": "N|cpunodebind= m|membind= C|physcpubind= i|interleave=",
+    "unshare": "w|wd|chdir= R|root= S|setuid= G|setgid=",
+    "pkexec": "user=",
+    "sandbox-exec": "f= n= p= D=",
+    "systemd-inhibit": "what= who= why= mode=",
+    "dbus-run-session": "config-file= dbus-daemon=",
+    "rlwrap": "C= f= H= S= P=",
+    "ltrace": "e= o= p= s=",
+    "watchexec": "w|watch= e|exts= i|ignore= f|filter= workdir|chdir=",
 }
-_OWN_OPERAND = ("timeout", "gtimeout", "flock", "taskset")
+_OWN_OPERAND = ("timeout", "gtimeout", "flock", "taskset", "chrt", "faketime")
 _XARGS = "I= J= i|replace? a|arg-file= d|delimiter= 0|null E= L= n|max-args= P|max-procs= s|max-chars= j|jobs="
+_HYPERFINE = "p|prepare|s|setup|c|cleanup|script= w|warmup= r|runs= n|command-name= export-json="
 _FIND_ACTIONS = ("-exec", "-execdir", "-ok", "-okdir")
 
 
 def follow(call: Call) -> str | None:
     if call.program in _SHELLS:
         return _shell(call)
-    if call.program in ("su", "script", "nix-shell"):
-        return call.interpret(parse(call.arguments, "c|run|command=").last("command") or "")
+    if call.program in ("su", "runuser", "sg", "script", "nix-shell"):
+        return _given_a_script(call)
+    if call.program == "rtk":
+        return _rtk(call)
+    if call.program in ("xcrun", "arch"):
+        return _apple_prefix(call)
+    if call.program == "hyperfine":
+        options = parse(call.arguments, _HYPERFINE)
+        return "".join(map(call.interpret, options.operands + options.every("script")))
     if call.program == "nix":
         return call.start(list(dropwhile(lambda word: word not in ("-c", "--command"), call.arguments))[1:])
     if call.program in ("xargs", "parallel"):
@@ -50,7 +72,7 @@ def follow(call: Call) -> str | None:
     argv = options.operands[call.program in _OWN_OPERAND :]
     for folder in options.every("chdir"):
         call.change_folder(folder)
-    if call.program in ("env", "sudo", "cross-env"):
+    if call.program in ("env", "genv", "sudo", "cross-env"):
         unset = options.every("unset")
         call.environment = {name: value for name, value in call.environment.items() if name not in unset}
         if call.program == "env" and options.has("i", "ignore-environment"):
@@ -58,11 +80,48 @@ def follow(call: Call) -> str | None:
         argv = _assign(call, argv)
     if split := options.last("split-string"):
         return call.interpret(f'{split} "$@"', argv)
-    if call.program == "watch" and not options.has("exec"):
+    if call.program in ("watch", "watchexec") and not options.has("exec"):
         return call.interpret(" ".join(argv))
     if call.program == "flock" and argv[:1] in (["-c"], ["--command"]):
         return call.interpret("".join(argv[1:2]))
     return call.start(argv)
+
+
+def _given_a_script(call: Call) -> str:
+    """These take a script after `-c`. Some also take a program after a user, a group or a log file."""
+    options = parse(call.arguments, "c|run|command= u|user= t= F", leading=call.program == "script")
+    if script := parse(call.arguments, "c|run|command=").last("command"):
+        return call.interpret(script)
+    if call.program == "sg":
+        return call.interpret(" ".join(options.operands[1:]))
+    if call.program == "script":  # As on a Mac: `script -q /dev/null git push`.
+        return call.start(options.operands[1:])
+    return call.start(options.operands if options.has("user") else [])
+
+
+def _rtk(call: Call) -> str:
+    """`rtk git push` runs git and shortens its output. A few of its own subcommands run any command."""
+    name, *rest = parse(call.arguments, "", leading=True).operands or [""]
+    if name == "proxy" and len(rest) > 1:
+        return call.start(parse(rest, "", leading=True).operands)
+    if name in ("proxy", "err", "test", "summary", "run"):
+        call.interpret(" ".join(parse(rest, "", leading=True).operands))
+    elif name:
+        call.start([name, *rest])
+    return UNKNOWN
+
+
+def _apple_prefix(call: Call) -> str | None:
+    """`xcrun` and `arch`, whose long options may have a single dash."""
+    words = iter(call.arguments)
+    for word in words:
+        if not word.startswith("-"):
+            return call.start([word, *words])
+        if word.lstrip("-") in ("f", "find", "h", "help"):
+            break
+        if word.lstrip("-") in ("sdk", "toolchain", "arch", "d", "e"):
+            next(words, None)
+    return None
 
 
 def _assign(call: Call, argv: list[str]) -> list[str]:

@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from mandatemarshal.base.host_specs import SPECS
+from mandatemarshal.hosts import registry
+from mandatemarshal.hosts.codex.install import listed_hooks
 from mandatemarshal.rules.team import membership
 from mandatemarshal.sandbox import confine
 from mandatemarshal.setup import doctor, git_hook, installer, probes
@@ -61,7 +64,7 @@ def test_configured_is_not_seen_running_until_the_host_has_run_a_hook(machine, h
         (".claude/settings.json", '"PreToolUse"', '"PostToolUse"', "no hook of ours for PreToolUse"),
         (".claude/settings.json", '"onFailure"', '"if": "Bash(ls)", "onFailure"', "PreToolUse hook has `if` set"),
         (".claude/settings.json", '"onFailure"', '"async": true, "onFailure"', "PreToolUse hook has `async` set"),
-        (".claude/settings.json", '"block"', '"ignore"', "no `onFailure: block`"),
+        (".claude/settings.json", '"block"', '"ignore"', "nothing that blocks a call when it fails"),
         (".claude/settings.json", '"timeout": 600', '"timeout": 1', "a shorter timeout"),
         (".claude/settings.json", "{", "{,", "settings.json cannot be read"),
         (".claude/settings.json", "{", '{"sandbox": {"filesystem": {"allowWrite": ["~/.mandatemarshal"]}},', "lets"),
@@ -74,11 +77,11 @@ def test_a_setting_that_defeats_the_hooks_is_found(machine, findings, file, old,
     assert expected in findings()
 
 
-@pytest.mark.parametrize("name", installer.HOSTS)
+@pytest.mark.parametrize("name", SPECS)
 @pytest.mark.parametrize(("matcher", "narrows"), [("Edit", True), ("*", False)])
 def test_a_matcher_on_our_hook_is_found_and_install_mends_it(findings, name, matcher, narrows):
     installer.install(name)
-    path = Path(installer.HOSTS[name].hooks_file())
+    path = Path(registry.install(name).hooks_file())
     document = json.loads(path.read_text())
     document["hooks"]["PreToolUse"][0]["matcher"] = matcher
     path.write_text(json.dumps(document))
@@ -144,4 +147,4 @@ def test_codex_itself_agrees_on_trust_through_a_linked_home_with_an_odd_name(mac
     monkeypatch.setenv("CODEX_HOME", str(machine.home / "link"))
     monkeypatch.setenv("MANDATEMARSHAL_HOME", str(machine.root / 'l\'état "1"'))
     installer.install("codex")
-    assert {hook["trustStatus"] for hook in probes.codex_hooks([str(codex.program)], str(machine.repo))} == {"trusted"}
+    assert {hook["trustStatus"] for hook in listed_hooks([str(codex.program)], str(machine.repo))} == {"trusted"}

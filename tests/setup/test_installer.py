@@ -11,7 +11,9 @@ import pytest
 
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.hosts.install import entries
+from mandatemarshal.base.host_specs import SPECS
+from mandatemarshal.hosts import registry
+from mandatemarshal.hosts.settings import entries
 from mandatemarshal.setup import installer
 
 both = pytest.mark.parametrize("host", ["claude", "codex"])
@@ -35,7 +37,7 @@ SAVED_AS = {
 
 
 def settings_of(host):
-    paths = Path(installer.HOSTS[host].hooks_file()), Path(installer.HOSTS[host].servers_file())
+    paths = Path(registry.install(host).hooks_file()), Path(registry.install(host).servers_file())
     paths[0].parent.mkdir(exist_ok=True)
     return paths
 
@@ -84,7 +86,9 @@ def test_every_event_gets_an_absolute_hook_after_those_of_other_tools(machine, h
     hooks, _ = settings_of(host)
     hooks.write_text(HOOKS)
     installer.install(host)
-    assert set(json.loads(hooks.read_text())["hooks"]) == {wanted.event for wanted in entries.REGISTRATIONS[host]}
+    assert set(json.loads(hooks.read_text())["hooks"]) == {
+        wanted.event for wanted in registry.install(host).REGISTRATIONS
+    }
     assert handlers(hooks, "Stop")[0] == OTHER["hooks"][0]
     assert not any("onFailure" in handler for handler in handlers(hooks, "Stop"))
     (guard,) = handlers(hooks, "PreToolUse")
@@ -93,7 +97,7 @@ def test_every_event_gets_an_absolute_hook_after_those_of_other_tools(machine, h
 
 
 def test_no_permission_is_granted_and_no_sandbox_setting_is_written(machine):
-    for host in installer.HOSTS:
+    for host in SPECS:
         installer.install(host)
     assert set(json.loads(settings_of("claude")[0].read_text())) == {"hooks"}
     settings = tomllib.loads(settings_of("codex")[1].read_text())
@@ -279,7 +283,7 @@ def test_what_the_user_appends_to_a_table_of_ours_is_kept(machine, monkeypatch, 
         job("codex")
         assert settings.read_bytes().count(theirs) == 1
         assert ("trusted_hash" in trust(settings)[f"{hooks}:stop:0:0"]) == (job is installer.install)
-    assert list(installer.HOSTS["codex"].obstacles(".")) == []
+    assert list(registry.install("codex").obstacles(".")) == []
 
 
 def test_what_the_user_added_to_our_server_outlasts_it_as_a_comment(machine):

@@ -4,7 +4,8 @@ import pytest
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard import heartbeat
-from mandatemarshal.setup import doctor, installer, plugin, probes
+from mandatemarshal.hosts.codex.install import listed_hooks
+from mandatemarshal.setup import doctor, installer, plugin
 from mandatemarshal.worktree.project import locate
 from tests.support.model import call
 
@@ -41,7 +42,7 @@ def test_codex_installs_it_and_doctor_sees_that_its_hooks_await_trust(ledger, ma
     plugin.write(str(market))
     succeeds(codex, "plugin", "marketplace", "add", market)
     succeeds(codex, "plugin", "add", "mandatemarshal@mandatemarshal")
-    assert {hook["source"] for hook in probes.codex_hooks([str(codex.program)], str(machine.repo))} == {"plugin"}
+    assert {hook["source"] for hook in listed_hooks([str(codex.program)], str(machine.repo))} == {"plugin"}
     (wrong,) = [it for it in doctor.examine(ledger, locate(".")).findings if it.state == "wrong"]
     assert "untrusted" in wrong.message
     codex.play(call("mcp__mandatemarshal__run_ensure"))

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mandatemarshal.hosts.install import json_text, toml_text
+from mandatemarshal.hosts.settings import json_text, toml_text
 
 WORDS = st.text('ab,:{}[]"\\\n é\ufeff', max_size=4)
 VALUES = st.recursive(

@@ -7,13 +7,15 @@ from mandatemarshal.actions.effects import Aliases, Effects
 from mandatemarshal.actions.findings import Findings, at_home, folder_at
 from mandatemarshal.actions.limits import MAX_CHARACTERS, Budget, Unreadable
 from mandatemarshal.actions.placeholders import unmarked
+from mandatemarshal.base.host_specs import SPECS
 
 _SHELL_WORDS = ("bash", "shell", "terminal", "command", "cmd", "exec", "process", "run", "monitor")
 _COMMAND_FIELDS = ("command", "cmd")
 _FOLDER_FIELDS = ("workdir", "cwd", "working_directory", "directory", "dir_path")
 _EDIT_TOOLS = {"Write": "file_path", "Edit": "file_path", "MultiEdit": "file_path", "NotebookEdit": "notebook_path"}
-_HOMES = ("MANDATEMARSHAL_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR")
-_INHERITED = (*_HOMES, "HOME", "TMPDIR", "CLAUDE_PROJECT_DIR", "XDG_CONFIG_HOME")
+_HOMES = ("MANDATEMARSHAL_HOME", *(spec.folder_variable for spec in SPECS.values()))
+_PROJECTS = [name for spec in SPECS.values() for name in spec.project_variables]
+_INHERITED = (*_HOMES, *_PROJECTS, "HOME", "TMPDIR", "XDG_CONFIG_HOME")
 """The places that an agent's shell and our process agree on. Any other variable is unknown until the line sets it."""
 
 

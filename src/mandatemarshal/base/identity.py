@@ -5,25 +5,24 @@ from collections.abc import Mapping
 
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.host_specs import SPECS
 
 TOKEN = "MANDATEMARSHAL_OWNER_TOKEN"
 CREDENTIAL = "MANDATEMARSHAL_CREDENTIAL"
 ROLE = "MANDATEMARSHAL_ROLE"
 
 MARKERS = {
-    "CLAUDECODE": "claude",
-    "CLAUDE_CODE_SESSION_ID": "claude",
-    "CODEX_THREAD_ID": "codex",
-    "CODEX_SESSION_ID": "codex",
-    "CODEX_SANDBOX": "codex",
-    "CODEX_SANDBOX_NETWORK_DISABLED": "codex",
+    **{variable: spec.name for spec in SPECS.values() for variable in spec.markers},
     "CURSOR_AGENT": "cursor",
     "GEMINI_CLI": "gemini",
     "OPENCODE": "opencode",
     "AI_AGENT": "agent",
     ROLE: "agent",
 }
-"""Variables that hosts set for the commands that their agents run, and the host that each one gives away."""
+"""Variables that hosts set for the commands that their agents run, and the host that each one gives away.
+
+Those that are spelled out here belong to agents that we only recognise, and neither launch nor install into.
+"""
 
 
 def marker() -> str | None:

@@ -1,14 +1,19 @@
 """The words that runs, conventions and hosts share. Roles are semantic; no model is named here (R11)."""
 
-from typing import Annotated, Literal, get_args
+from typing import TYPE_CHECKING, Annotated, Literal, get_args
 
 import msgspec
+
+from mandatemarshal.base import host_specs
 
 Lane = Literal["routine-implementer", "complex-implementer"]
 Role = Literal["parent", "packet-planner", "routine-implementer", "complex-implementer", "fresh-reviewer", "seat"]
 Effort = Literal["low", "medium", "high", "xhigh", "max"]
 EFFORTS: tuple[Effort, ...] = get_args(Effort)
-HostName = Literal["codex", "claude", "command"]
+if TYPE_CHECKING:
+    HostName = str
+else:  # So that a document which names any other host is refused.
+    HostName = Literal[(*host_specs.NAMES, host_specs.COMMAND)]
 
 Trust = Literal["observed", "witnessed", "reported"]
 """How we know a fact (T2): we ran or launched it, a host's hook showed it, or someone said so."""

@@ -2,16 +2,16 @@
 
 from argparse import Namespace
 
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.hooks import door
-from mandatemarshal.hosts import dialect
 
 
 @command(
     "hook",
-    argument("host", choices=dialect.HOSTS, help="whose payload and answer these are"),
+    argument("host", choices=SPECS, help="whose payload and answer these are"),
     argument("--agent", metavar="NAME", help="the name by which a mandate's scope addresses this host's sessions"),
-    argument("--wake", action="store_true", help="wait for a new mandate, then exit 2 to wake Claude Code with it"),
+    argument("--wake", action="store_true", help="wait for a new mandate, then exit 2 to wake the session with it"),
     example="hook claude --agent ada",
 )
 def hook(given: Namespace) -> Reply:

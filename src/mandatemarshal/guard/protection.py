@@ -9,6 +9,7 @@ from collections.abc import Sequence
 
 from mandatemarshal.actions.effects import UNKNOWN, Effects
 from mandatemarshal.base import home, identity
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.paths import holds
 from mandatemarshal.hosts import dialect
 from mandatemarshal.rules import writes
@@ -103,7 +104,7 @@ def _hides_the_agent(argv: Sequence[str]) -> bool:
 
 def _turns_hooks_off(argv: Sequence[str]) -> bool:
     """The hosts have commands that edit their own settings."""
-    if argv[0] not in dialect.HOSTS or not {"disable", "remove", "uninstall"} & set(argv[2:3]):
+    if argv[0] not in SPECS or not {"disable", "remove", "uninstall"} & set(argv[2:3]):
         return False
     named = {word.partition("@")[0] for word in argv[3:]}
     return {"features": "hooks", "plugin": "mandatemarshal"}.get(argv[1]) in named

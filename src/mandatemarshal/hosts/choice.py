@@ -8,41 +8,36 @@ import msgspec
 from mandatemarshal.base import config
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.host_specs import COMMAND, NAMES
 from mandatemarshal.base.records import HostName
-from mandatemarshal.hosts.claude.launch import Claude
-from mandatemarshal.hosts.codex.launch import Codex
-from mandatemarshal.hosts.command import Command
+from mandatemarshal.hosts import registry
+from mandatemarshal.hosts.attempt import cannot_start
 from mandatemarshal.hosts.launch import Host
-from mandatemarshal.hosts.session import cannot_start
-
-_HOSTS: dict[HostName, type[Codex | Claude | Command]] = {"codex": Codex, "claude": Claude, "command": Command}
-_PREFERENCE: tuple[HostName, ...] = ("codex", "claude")
-"""A fixed order, so that the agent which calls us has no say in who reviews it (T3)."""
 
 
 def installed() -> dict[HostName, str]:
     """The hosts on PATH, and their programs."""
-    return {name: program for name in _PREFERENCE if (program := _on_path(name))}
+    return {name: program for name in NAMES if (program := _on_path(name))}
 
 
 def choose(settings: Config, name: HostName | None = None) -> Host:
     """The host with this name, else the Owner's, else the first that can be started."""
-    named = [host for host, own in settings.hosts.items() if own.command and host != "command"]
-    name = name or settings.host or next((host for host in _PREFERENCE if host in named or _on_path(host)), None)
+    named = [host for host, own in settings.hosts.items() if own.command and host != COMMAND]
+    name = name or settings.host or next((host for host in NAMES if host in named or _on_path(host)), None)
     if name is None:
         raise Refusal(
             "HOST_UNAVAILABLE",
-            "neither codex nor claude is on PATH",
+            f"neither {' nor '.join(NAMES)} is on PATH",
             f'The Owner can install one, or set host = "command" and hosts.command.command in {config.path()}.',
         )
     own = settings.of(name)
     own = msgspec.structs.replace(own, command=_command(name, own.command))
-    return _HOSTS[name](own)
+    return registry.adapter(name, own)
 
 
 def _command(name: HostName, given: list[str]) -> list[str]:
-    """With the program as an absolute path: a relative one would be looked up in the candidate (T3)."""
-    if name == "command" and not given:
+    """The command, with its program as an absolute path: a relative one would be looked up in the candidate (T3)."""
+    if name == COMMAND and not given:
         raise cannot_start(name, "it has no program")
     first, *rest = given or [name]
     first = os.path.expanduser(first)

@@ -7,8 +7,12 @@ import msgspec
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.records import Effort, HostName, Role, Route
 from mandatemarshal.hosts import models
-from mandatemarshal.hosts.launch import Launch, Outcome
-from mandatemarshal.hosts.session import Session
+from mandatemarshal.hosts.attempt import Attempt
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
+
+
+def adapter(settings: HostSettings) -> Adapter:
+    return Command(settings)
 
 
 class Command:
@@ -31,10 +35,10 @@ class Command:
             "resultSchema": launch.result_schema,
             **launch.request,
         }
-        session = Session(self.name, self.settings, launch)
-        with session.playing():
-            finished = session.run(self.settings.command, json.dumps(msgspec.to_builtins(request)) + "\n")
+        attempt = Attempt(self.name, self.settings, launch)
+        with attempt.running():
+            finished = attempt.run(self.settings.command, json.dumps(msgspec.to_builtins(request)) + "\n")
             if finished.exit_code != 0:
-                raise session.exited(finished)
-            session.accept(finished.stdout)
-        return session.outcome
+                raise attempt.exited(finished)
+            attempt.accept(finished.stdout)
+        return attempt.outcome

@@ -1,4 +1,4 @@
-"""How Claude Code and Codex talk to a hook: their payloads and our answers. Hooks import this.
+"""Reads a hook's payload and words our answers, in the format that the hosts share. Every hook imports this.
 
 There is no answer that allows a call, since the host would then not ask its user (M4).
 """
@@ -6,9 +6,9 @@ There is no answer that allows a call, since the host would then not ask its use
 import json
 import os
 
+from mandatemarshal.actions.tools import command_line
 from mandatemarshal.base.fast_typing import Any, NamedTuple
-
-HOSTS = ("claude", "codex")
+from mandatemarshal.base.host_specs import SPECS
 
 Answer = dict[str, object]
 
@@ -33,7 +33,7 @@ class Payload(NamedTuple):
     arguments: dict[str, Any] = {}
     model: str | None = None
     effort: str | None = None
-    """Only Claude Code says."""
+    """Not every host says."""
     transcript: str | None = None
     """Of whoever the event is about: the subagent if there is one."""
     last_message: str = ""
@@ -43,24 +43,18 @@ class Payload(NamedTuple):
     @property
     def line(self) -> str:
         """The command, if this is a call of the shell."""
-        return self._argument("command") if self.tool in ("Bash", "Monitor") else ""
+        return command_line(self.tool, self.arguments) or ""
 
     @property
     def spawns(self) -> str:
         """The profile, if this call starts a subagent."""
-        if self.tool in ("Agent", "Task"):
-            return self._argument("subagent_type")
-        return self._argument("agent_type") if self.tool.endswith("spawn_agent") else ""
+        spec = SPECS[self.host]
+        return self._argument(spec.spawn_profile_argument) if self.tool.endswith(tuple(spec.spawn_tools)) else ""
 
     @property
     def spawn_route(self) -> tuple[str | None, str | None]:
         """The model and effort that such a call asks for."""
-        return self._argument("model") or None, self._argument("effort") or self._argument("reasoning_effort") or None
-
-    @property
-    def forks_context(self) -> bool:
-        """Codex gives a subagent its Parent's conversation unless it is told not to."""
-        return self.tool.endswith("spawn_agent") and self._argument("fork_turns") != "none"
+        return self._argument("model") or None, self._argument(SPECS[self.host].spawn_effort_argument) or None
 
     @property
     def file_name(self) -> str:
@@ -73,7 +67,7 @@ class Payload(NamedTuple):
 
 
 def read(host: str, content: bytes) -> Payload:
-    """Raises ValueError for what is no payload at all. A field of an unexpected type counts as missing."""
+    """Parse a payload, or raise ValueError if it is none. A field of an unexpected type counts as missing."""
     fields = json.loads(content.decode(json.detect_encoding(content), errors="replace"))
     if not isinstance(fields, dict):
         raise ValueError("a hook's payload is one JSON object")
@@ -101,10 +95,9 @@ def read(host: str, content: bytes) -> Payload:
 
 
 def fits(host: str, words: str) -> bool:
-    """Claude Code cuts an answer at 10,000 UTF-16 units, and Codex at about 2,500 tokens of four bytes."""
-    if host == "claude":
-        return (len(words) if words.isascii() else len(words.encode("utf-16-le", "replace")) // 2) <= 9_800
-    return len(words.encode(errors="replace")) <= 8_000
+    """Whether the host would put all of these words before its model."""
+    spec = SPECS[host]
+    return len(words.encode(spec.context_encoding, "replace")) <= spec.context_limit
 
 
 def context(event: str, words: str) -> Answer:
@@ -127,23 +120,12 @@ def notice(words: str) -> Answer:
     return {"systemMessage": words}
 
 
-def is_attended() -> bool:
-    """Whether a person sits at this Claude Code session. In `claude -p` a waiting hook would hang the run."""
-    return os.environ.get("CLAUDE_CODE_SESSION_ATTENDED") == "1"
-
-
-def folder(host: str) -> str:
-    """Where a host keeps the user's settings and login."""
-    variable = "CLAUDE_CONFIG_DIR" if host == "claude" else "CODEX_HOME"
-    return os.path.abspath(os.environ.get(variable) or os.path.expanduser(f"~/.{host}"))
-
-
 def settings_files(project_folders: list[str]) -> list[str]:
     """The files through which our hooks are installed, or could be switched off."""
-    names = {"claude": ("settings.json", "settings.local.json"), "codex": ("hooks.json", "config.toml")}
+    tops = (os.path.expanduser("~"), *project_folders)
     return [
         os.path.join(place, name)
-        for host in HOSTS
-        for place in (folder(host), *(f"{top}/.{host}" for top in (os.path.expanduser("~"), *project_folders)))
-        for name in names[host]
+        for spec in SPECS.values()
+        for place in (spec.folder(), *(f"{top}/{spec.folder_name}" for top in tops))
+        for name in spec.settings_files
     ]

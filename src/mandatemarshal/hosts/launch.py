@@ -56,3 +56,7 @@ class Host(Protocol):
 
     def launch(self, launch: Launch) -> Outcome:
         """Play the role to its end. Any failure, timeout or substitution comes back as a hold (R7, R11)."""
+
+
+class Adapter(Host, Protocol):
+    """What a host's `launch.py` provides."""

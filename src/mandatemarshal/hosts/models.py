@@ -1,14 +1,27 @@
-"""Which model and effort plays each role: the table in `models.toml`, under the Owner's overrides (R11)."""
+"""Which model and effort plays each role: each host's `models.toml`, under the Owner's overrides (R11)."""
 
 import functools
-import os
+import re
 from typing import Protocol
 
 import msgspec
 
+from mandatemarshal.base import host_specs
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import EFFORTS, Document, Effort, HostName, Role, Route
+
+_SPELLING = re.compile(
+    r"""
+    (?:.*/)?                    # a gateway's `openai/`, or an ARN
+    (?:[a-z-]+\.)*              # a cloud's `us.anthropic.` or `openai.`
+    (?P<name>.+?)
+    (?:[-@](?P<date>\d{8}))?
+    (?:-v1|-v\d+:\d+)?          # Bedrock's version
+    (?:\[\w+\])?                # the size of the context window
+    """,
+    re.VERBOSE,
+)
 
 
 class Profile(Document):
@@ -43,8 +56,10 @@ class Catalogue(Protocol):
 
 @functools.cache
 def table(host: HostName) -> Table:
-    with open(os.path.join(os.path.dirname(__file__), "models.toml"), "rb") as file:
-        return msgspec.toml.decode(file.read(), type=dict[HostName, Table])[host]
+    if host == host_specs.COMMAND:
+        return Table()
+    with open(host_specs.path(host, "models.toml"), "rb") as file:
+        return msgspec.toml.decode(file.read(), type=Table)
 
 
 def route(host: HostName, settings: HostSettings, role: Role, effort: Effort) -> Route:
@@ -108,9 +123,30 @@ def _profile(host: HostName, name: str) -> Profile:
     return profiles[name]
 
 
+def plain_name(model: str) -> str:
+    """A model's name without what a provider, a gateway or a context size puts around it."""
+    return _parts(model)[0]
+
+
+def is_same(model: str, other: str | None) -> bool:
+    """Whether two spellings name one model. Two different release dates do not."""
+    (name, date), (other_name, other_date) = _parts(model), _parts(other or "")
+    return name == other_name and (date == other_date or None in (date, other_date))
+
+
+def is_alias(word: str, model: str | None) -> bool:
+    """Whether a word such as `opus` may stand for this model. Only the host knows if it does."""
+    return plain_name(word) in plain_name(model or "").split("-")
+
+
+def _parts(model: str) -> tuple[str, str | None]:
+    found = _SPELLING.fullmatch(model)
+    return (found["name"], found["date"]) if found else (model, None)
+
+
 def mismatch(role: Role, wanted: Route, seen: Route) -> str | None:
     """How a route that a host shows differs from the Owner's. What it does not show is no mismatch (T2, R11)."""
-    if seen.model in (None, wanted.model) and seen.effort in (None, wanted.effort):
+    if (seen.model is None or is_same(seen.model, wanted.model)) and seen.effort in (None, wanted.effort):
         return None
     return (
         f"The {role} must be {wanted.model} at the effort {wanted.effort}, "

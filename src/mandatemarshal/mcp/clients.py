@@ -4,10 +4,12 @@ The server runs outside its host's sandbox, with an environment that the host ch
 inferred from what the environment lacks (T3).
 """
 
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Route
+from mandatemarshal.hosts import registry
 from mandatemarshal.service.caller import HostTurn
 
-_HOSTS = {"codex-mcp-client": "codex", "claude-code": "claude"}
+_HOSTS = {spec.mcp_client: name for name, spec in SPECS.items()}
 
 
 def host_of(client: str | None) -> str | None:
@@ -16,14 +18,12 @@ def host_of(client: str | None) -> str | None:
 
 
 def turn_of(meta: object) -> HostTurn:
-    """Read the turn that Codex describes in a request's `_meta`."""
-    about = meta.get("x-codex-turn-metadata") if isinstance(meta, dict) else None
-    model, effort = _text(about, "model"), _text(about, "reasoning_effort")
-    route = Route(model, effort) if model else None
-    read_only = _text(about, "sandbox_mode") == "read-only"
-    return HostTurn(_text(meta, "threadId"), _text(meta, "sessionId"), route, read_only)
-
-
-def _text(fields: object, key: str) -> str | None:
-    value = fields.get(key) if isinstance(fields, dict) else None
-    return value[:200] if isinstance(value, str) else None
+    """Read the turn that a host describes in a request's `_meta`."""
+    if not isinstance(meta, dict):
+        return HostTurn()
+    for host in SPECS:
+        fields = registry.hooks(host).mcp_turn(meta)
+        if said := {key: value[:200] for key, value in fields.items() if isinstance(value, str)}:
+            route = Route(said["model"], said.get("effort")) if said.get("model") else None
+            return HostTurn(said.get("thread"), said.get("root"), route, said.get("sandbox") == "read-only", host)
+    return HostTurn()

@@ -36,6 +36,8 @@ class HostTurn(NamedTuple):
     """The session's first thread, which is the Parent's."""
     route: "Route | None" = None
     read_only: bool = False
+    host: str = ""
+    """The host in whose format this was said."""
 
 
 class Caller(NamedTuple):

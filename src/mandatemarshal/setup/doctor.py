@@ -10,11 +10,12 @@ from typing import Literal
 
 from mandatemarshal.base import clock, config, home, text
 from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import HostName, Record, Role
 from mandatemarshal.guard import contracts, heartbeat
-from mandatemarshal.hosts import choice, models
-from mandatemarshal.hosts.install import entries, files
-from mandatemarshal.hosts.install.entries import NAME, Target
+from mandatemarshal.hosts import choice, models, registry
+from mandatemarshal.hosts.settings import entries, files
+from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, storage
 from mandatemarshal.rules.team import membership
@@ -46,12 +47,12 @@ class HostState(Record):
 
 class Diagnosis(Record):
     healthy: bool
-    hosts: dict[Target, HostState]
+    hosts: dict[str, HostState]
     findings: list[Remark]
 
 
 def examine(ledger: Ledger, project: Project) -> Diagnosis:
-    hosts = {host: HostState() for host in installer.HOSTS}
+    hosts = {host: HostState() for host in SPECS}
     found = _guarded("ledger", _ledger(ledger))
     if found[0].state == "ok":
         found += _guarded("team", _team(ledger))
@@ -71,30 +72,21 @@ def examine(ledger: Ledger, project: Project) -> Diagnosis:
     return Diagnosis(all(it.state != "wrong" for it in found), hosts, found)
 
 
-def hook_obstacles(host: Target, top: str) -> list[Remark]:
+def hook_obstacles(host: str, top: str) -> list[Remark]:
     """What would keep the hooks that are in a host's settings from running in this project."""
-    return _guarded(host, _in_settings(host, top)) or _guarded(host, _according_to_codex(host, top))
+    return _guarded(host, _obstacles(host, top))
 
 
-def _in_settings(host: Target, top: str) -> Iterator[Remark]:
-    for fault, remedy in installer.HOSTS[host].obstacles(top):
-        yield Remark(host, "wrong", fault, remedy)
-
-
-def _according_to_codex(host: Target, top: str) -> Iterator[Remark]:
-    """It also knows of plugins and managed requirements, and a later version may reckon trust in another way."""
-    program = probes.command(host) if host == "codex" else None
-    listed = probes.codex_hooks(program, top) if program else None
-    if listed == []:
-        remedy = "Look for a managed requirement that forbids hooks, or update Codex."
-        yield Remark(host, "wrong", "Codex lists none of our hooks", remedy)
-    elif any(hook.get("trustStatus") not in ("trusted", "managed") or not hook.get("enabled") for hook in listed or ()):
-        remedy = "Start Codex and trust them under /hooks."
-        yield Remark(host, "wrong", "Codex says that some of our hooks are untrusted or disabled", remedy)
+def _obstacles(host: str, top: str) -> Iterator[Remark]:
+    settings = registry.install(host)
+    found = list(settings.obstacles(top))
+    if not found and (program := probes.command(host)):
+        found = list(settings.reported_obstacles(program, top))
+    yield from (Remark(host, "wrong", fault, remedy) for fault, remedy in found)
 
 
 def _guarded(subject: str, look: Iterator[Remark]) -> list[Remark]:
-    """What cannot be examined is a finding too, and the rest is still examined."""
+    """The findings of one examination. If it fails, that is a finding too, so the others still run."""
     found: list[Remark] = []
     try:
         found.extend(look)
@@ -134,11 +126,10 @@ def _team(ledger: Ledger) -> Iterator[Remark]:
         yield Remark("team", "ok", f"following {team.server}")
 
 
-def _host(project: Project, host: Target, state: HostState) -> Iterator[Remark]:
-    settings, program = installer.HOSTS[host], probes.command(host)
+def _host(project: Project, host: str, state: HostState) -> Iterator[Remark]:
+    settings, program = registry.install(host), probes.command(host)
     state.program = program[0] if program else None
-    placed = list(entries.placed(settings.hooks_file(), files.load(settings.hooks_file())))
-    ours = [it for it in placed if entries.hook_command(it.handler)]
+    ours = entries.our_handlers(settings.hooks_file())
     state.configured = bool(ours) or settings.has_plugin()
     if not state.configured:
         if program:
@@ -168,8 +159,8 @@ def _host(project: Project, host: Target, state: HostState) -> Iterator[Remark]:
         yield Remark(host, "note", "never seen running", remedy)
 
 
-def _installation(host: Target, ours: list[entries.Placed]) -> Iterator[Remark]:
-    settings, again = installer.HOSTS[host], f"Run `mandatemarshal install {host}`."
+def _installation(host: str, ours: list[entries.Placed]) -> Iterator[Remark]:
+    settings, again = registry.install(host), f"Run `mandatemarshal install {host}`."
     faults = []
     argv = entries.hook_command(ours[0].handler) or []
     server = entries.our_server(settings.servers_file(), files.load(settings.servers_file()), settings.SERVERS)
@@ -177,7 +168,7 @@ def _installation(host: Target, ours: list[entries.Placed]) -> Iterator[Remark]:
         faults.append(f"the interpreter or package has moved: {gone[0]} is gone")
     elif fault := probes.hook_fault(argv[:5]):
         faults.append(f"the hook command fails: {fault}")
-    faults += entries.weaknesses(host, ours)
+    faults += _weaknesses(settings, ours)
     if (pinned := entries.pinned_by(ours[0].handler)) != entries.pinned():
         faults.append(f"its hooks keep their rules in {pinned.get(entries.HOME_VARIABLE, 'the usual home folder')}")
     if server is None:
@@ -195,18 +186,38 @@ def _installation(host: Target, ours: list[entries.Placed]) -> Iterator[Remark]:
         yield Remark(host, "note", f"out of date: {stale[0].path}{more}", again)
 
 
-def _parent(host: Target, top: str) -> Iterator[Remark]:
-    settings, usual = config.load(), installer.HOSTS[host].session_route(top)
+def _weaknesses(settings: registry.Install, ours: list[entries.Placed]) -> Iterator[str]:
+    """Each way in which our handlers, as they now stand, would miss an event or fail to stop a call."""
+    waited_for = [it for it in ours if "--wake" not in entries.command_of(it.handler)]
+    wanted = {it.event: it for it in settings.REGISTRATIONS if not it.wakes}
+    if lacking := [event for event in wanted if event not in {it.event for it in waited_for}]:
+        yield f"it has no hook of ours for {', '.join(lacking)}"
+    for event, _, _, matcher, handler in (it for it in waited_for if it.event in wanted):
+        changes = [f"a matcher, `{matcher}`"] if matcher not in (None, "", "*", ".*") else []
+        changes += [f"`{key}` set" for key in ("if", "once", "async", "asyncRewake") if handler.get(key)]
+        if wanted[event].fails_closed:
+            timeout = handler.get("timeout")
+            if not settings.blocks_on_failure(handler):
+                changes.append("nothing that blocks a call when it fails")
+            if isinstance(timeout, int | float) and timeout < wanted[event].timeout:
+                changes.append("a shorter timeout")
+        if changes:
+            yield f"our {event} hook has {' and '.join(changes)}, so some of what it should see gets past it"
+
+
+def _parent(host: str, top: str) -> Iterator[Remark]:
+    settings, usual = config.load(), registry.install(host).session_route(top)
     wanted = models.route(host, settings.of(host), "parent", settings.effort)
-    model = (usual.model or "").partition("[")[0]  # It may be an alias, and may size the context window.
-    if model not in ("", wanted.model, *str(wanted.model).split("-")) or usual.effort not in (None, wanted.effort):
+    model = usual.model or str(wanted.model)
+    is_wanted = models.is_same(model, wanted.model) or models.is_alias(model, wanted.model)
+    if not is_wanted or usual.effort not in (None, wanted.effort):
         chosen = " at ".join(filter(None, (usual.model, usual.effort)))
         fault = f"its sessions start on {chosen}, but only a Parent on {wanted.model} at {wanted.effort} may delegate"
         yield Remark(host, "note", fault, f"Change that, or effort and hosts.{host}.routes.parent in config.toml.")
 
 
-def _routes(configured: Iterable[Target]) -> Iterator[Remark]:
-    """The host that we launch roles on, and those whose own subagents take them."""
+def _routes(configured: Iterable[str]) -> Iterator[Remark]:
+    """Check the routes of the host that we launch roles on, and of those whose own subagents play them."""
     settings = config.load()
     chosen = choice.choose(settings)
     names: list[HostName] = [
@@ -258,7 +269,7 @@ def _project(ledger: Ledger, project: Project) -> Iterator[Remark]:
 
 
 def _worktrees(project: Project) -> Iterator[Remark]:
-    """Mandates bind a project that is not activated too."""
+    """Report worktrees that the pre-push hook misses, activated or not: mandates bind either way."""
     if missed := git_hook.uncovered(project):
         fault = f"git's pre-push hook is installed, but does not see a push from {text.listed(missed)}"
         yield Remark("project", "wrong", fault, git_hook.TO_COVER)

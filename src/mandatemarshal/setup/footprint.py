@@ -1,4 +1,4 @@
-"""What `uninstall` could not tell from the files alone, and needs to leave them exactly as `install` found them."""
+"""Records what `install` created and reformatted, so that `uninstall` can leave every file exactly as it was."""
 
 import difflib
 import hashlib
@@ -14,7 +14,7 @@ from mandatemarshal.base.records import Record
 _FILE_NAME = "installed.json"
 
 
-class Mend(Record):
+class Repair(Record):
     """Gives a file back what taking our entries out also takes: an empty table, a byte order mark, odd spacing.
 
     It holds only the differences, since a host's settings may contain keys.
@@ -27,9 +27,10 @@ class Mend(Record):
 class Footprint(Record):
     made: set[str] = set()
     """The real paths of the files and folders that were not there before."""
-    mends: dict[str, Mend] = {}
+    mends: dict[str, Repair] = {}
 
-    def note(self, path: str, original: str, stripped: str) -> None:
+    def remember(self, path: str, original: str, stripped: str) -> None:
+        """Keep the repair that turns `stripped`, the file with our entries added and removed, into `original`."""
         self.mends.pop(path, None)
         if original == stripped:
             return
@@ -39,15 +40,15 @@ class Footprint(Record):
         have, want = have[same : len(have) - tail], want[same : len(want) - tail]
         steps = difflib.SequenceMatcher(None, have, want).get_opcodes()
         splices = [(same + a, same + b, "".join(want[c:d])) for step, a, b, c, d in steps if step != "equal"]
-        self.mends[path] = Mend(_digest(stripped), splices)
+        self.mends[path] = Repair(_digest(stripped), splices)
 
-    def mended(self, path: str, stripped: str) -> str:
-        """The original, if nobody else has changed the file since."""
-        mend = self.mends.pop(path, None)
-        if mend is None or mend.digest != _digest(stripped):
+    def restored(self, path: str, stripped: str) -> str:
+        """The original text if nobody else has changed the file since, else `stripped`."""
+        repair = self.mends.pop(path, None)
+        if repair is None or repair.digest != _digest(stripped):
             return stripped
         tokens = _tokens(stripped)
-        for start, end, words in reversed(mend.splices):
+        for start, end, words in reversed(repair.splices):
             tokens[start:end] = [words]
         return "".join(tokens)
 
@@ -70,7 +71,7 @@ class Footprint(Record):
 
 
 def load() -> Footprint:
-    """Without it, `uninstall` still takes out all that is ours, and may leave an empty file or folder."""
+    """The stored record, or an empty one. With that, `uninstall` still takes out all that is ours."""
     with suppress(FileNotFoundError, ValueError), open(home.path(_FILE_NAME), "rb") as file:
         return msgspec.json.decode(file.read(), type=Footprint)
     return Footprint()

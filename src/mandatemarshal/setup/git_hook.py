@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from mandatemarshal.base import home, identity
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.hosts.install import entries
+from mandatemarshal.hosts.settings import entries
 from mandatemarshal.worktree import files, git
 from mandatemarshal.worktree.project import Project, at
 

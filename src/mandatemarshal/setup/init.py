@@ -9,12 +9,13 @@ import tomlkit
 
 from mandatemarshal.base import documents, text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Record
 from mandatemarshal.checks import discovery, running
 from mandatemarshal.checks.running import CheckResult, CheckSpec
 from mandatemarshal.guard import heartbeat
-from mandatemarshal.hosts.install import entries
-from mandatemarshal.hosts.install.entries import Target
+from mandatemarshal.hosts import registry
+from mandatemarshal.hosts.settings import entries
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activating, activation, drafting, issuing, policy, storage
 from mandatemarshal.rules.rule import POLICY_FILE
@@ -33,7 +34,7 @@ _BY_PRODUCTS = r"(?:^|/)(?:target|build|\.?coverage|__pycache__|\.\w+_cache)/?$"
 
 class Plan(Record):
     project: str
-    hosts: dict[Target, list[Change]]
+    hosts: dict[str, list[Change]]
     activates: bool
     checks: list[str]
     """To be tried, and kept if they pass."""
@@ -44,7 +45,7 @@ class Plan(Record):
     """What changes for git's hook, if that was asked for."""
 
 
-def install(host: Target, *, dry_run: bool) -> Report:
+def install(host: str, *, dry_run: bool) -> Report:
     """Install, and say what is still between that and a governed session."""
     report = installer.install(host, dry_run=dry_run)
     if probes.command(host) is None:
@@ -74,10 +75,10 @@ def plan(ledger: Ledger, project: Project, given: Sequence[str] | None, *, in_fi
             cause = f"{file} exists already, without {text.listed(missing)}"
             raise Refusal("ARGUMENT_INVALID", cause, "Add the checks to it by hand.")
         in_file = False
-    found = [host for host, own in installer.HOSTS.items() if probes.command(host) or os.path.isdir(own.folder())]
+    found = [host for host, spec in SPECS.items() if probes.command(host) or os.path.isdir(spec.folder())]
     return Plan(
         project.top,
-        {it: [] if installer.HOSTS[it].has_plugin() else installer.install(it, dry_run=True).changes for it in found},
+        {it: [] if registry.install(it).has_plugin() else installer.install(it, dry_run=True).changes for it in found},
         not activation.is_enabled(project),
         [line for line in wanted if in_file or line not in kept],
         [line for line in wanted if line in kept and not in_file],
@@ -117,8 +118,9 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
         on_step(f"Starting {host}, to see a hook fire")
         done(_prove(project, host))
     if not agreed.hosts:
+        titles = " nor ".join(spec.title for spec in SPECS.values())
         remedy = "`work` and `review` can use the `command` host. For hooks, install one and run this again."
-        done(Remark("hosts", "note", "Found neither Claude Code nor Codex, so no session is governed yet", remedy))
+        done(Remark("hosts", "note", f"Found neither {titles}, so no session is governed yet", remedy))
     return steps
 
 
@@ -161,7 +163,7 @@ def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) 
     return Remark("checks", "ok", f"Kept what passed as contract {rule.id}, which every change must meet")
 
 
-def _prove(project: Project, host: Target) -> Remark:
+def _prove(project: Project, host: str) -> Remark:
     """The host itself must run the hook: our running it would prove nothing about trust or disabled hooks."""
     program = probes.command(host)
     if found := doctor.hook_obstacles(host, project.top):

@@ -1,21 +1,20 @@
 """The skills and role profiles, in each host's form, from the one source in `hosts/kit/`."""
 
 import hashlib
-import json
 import re
 from pathlib import Path
 from typing import get_args
 
-import tomlkit
-
+from mandatemarshal.base import host_specs
 from mandatemarshal.base.config import Config
-from mandatemarshal.hosts import models
+from mandatemarshal.hosts import models, registry
 from mandatemarshal.hosts.charters import charter
-from mandatemarshal.hosts.install.entries import NAME, Target
+from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.runs.packet import Trigger
 
 _SOURCE = Path(__file__).parents[1] / "hosts" / "kit"
 _SEAL = r"(?m)^.*Written by `mandatemarshal install`, (\w+)\..*\n"
+_COMMENTS = {".md": "<!-- {} -->", ".toml": "# {}"}
 _PURPOSES = {
     "routine-implementer": "Implements one complete MandateMarshal packet in the routine lane.",
     "complex-implementer": "Implements one complete MandateMarshal packet in the complex lane.",
@@ -24,11 +23,11 @@ _PURPOSES = {
 _LAST_WORDS = "Your last message is that JSON object and nothing else."
 
 
-def skills(host: Target, settings: Config) -> dict[str, str]:
-    """Each file by its path below the host's folder."""
+def skills(host: str, settings: Config) -> dict[str, str]:
+    """The text of each skill file, by its path below the host's folder."""
     blanks = {
         "routes": _routes(host, settings),
-        "spawning": (_SOURCE / "spawning" / f"{host}.md").read_text(encoding="utf-8").strip(),
+        "spawning": Path(host_specs.path(host, "spawning.md")).read_text(encoding="utf-8").strip(),
         "triggers": ", ".join(get_args(Trigger)),
     }
     made = {}
@@ -36,27 +35,20 @@ def skills(host: Target, settings: Config) -> dict[str, str]:
         words = source.read_text(encoding="utf-8")
         for name, filling in blanks.items():
             words = words.replace("{{" + name + "}}", filling)
-        made[str(source.relative_to(_SOURCE))] = _sealed(words, "<!-- {} -->")
+        path = str(source.relative_to(_SOURCE))
+        made[path] = _sealed(path, words)
     return made
 
 
-def profiles(host: Target, settings: Config) -> dict[str, str]:
+def profiles(host: str, settings: Config) -> dict[str, str]:
+    """The text of each role profile, by its path below the host's folder."""
     made = {}
     for agent in models.agents(host, settings.of(host), settings.effort):
         reviews = agent.role == "fresh-reviewer"
         instructions = f"{charter('reviewer' if reviews else 'implementer')}\n\n{_LAST_WORDS}\n"
         description = f"{_PURPOSES[agent.role]} Only for a Parent in a MandateMarshal run."
-        fields: dict[str, object] = {"name": agent.name, "description": description, "model": agent.route.model}
-        if host == "codex":
-            fields["model_reasoning_effort"] = agent.route.effort
-            fields |= {"sandbox_mode": "read-only"} if reviews else {}  # An implementer gets no more than its Parent.
-            fields["developer_instructions"] = tomlkit.string(instructions, multiline=True)
-            made[f"agents/{agent.name}.toml"] = _sealed(tomlkit.dumps(fields), "# {}")
-        else:
-            fields["effort"] = agent.route.effort
-            fields |= {"tools": "Read, Grep, Glob"} if reviews else {"disallowedTools": "Agent"}
-            front = "".join(f"{name}: {json.dumps(value)}\n" for name, value in fields.items())
-            made[f"agents/{agent.name}.md"] = _sealed(f"---\n{front}---\n\n{instructions}", "<!-- {} -->")
+        path, content = registry.install(host).profile(agent, description, instructions)
+        made[path] = _sealed(path, content)
     return made
 
 
@@ -77,16 +69,21 @@ def is_untouched(content: str) -> bool:
     return seal is not None and seal[1] == _digest(content.replace(seal[0], ""))
 
 
-def _sealed(content: str, comment: str) -> str:
+def _sealed(path: str, content: str) -> str:
+    """The content with a last line that holds its digest, which later shows whether anyone has edited it."""
     content += "\n"
-    return content + comment.format(f"Written by `mandatemarshal install`, {_digest(content)}.") + "\n"
+    return (
+        content
+        + _COMMENTS[Path(path).suffix].format(f"Written by `mandatemarshal install`, {_digest(content)}.")
+        + "\n"
+    )
 
 
 def _digest(content: str) -> str:
     return hashlib.sha256(content.encode()).hexdigest()[:12]
 
 
-def _routes(host: Target, settings: Config) -> str:
+def _routes(host: str, settings: Config) -> str:
     own = settings.of(host)
     rows = [("parent", "you", models.route(host, own, "parent", settings.effort))]
     rows += [(agent.role, f"`{agent.name}`", agent.route) for agent in models.agents(host, own, settings.effort)]

@@ -1,4 +1,4 @@
-"""The same hooks, server, skills and profiles as a local marketplace, which each host's own installer takes."""
+"""Writes our hooks, server, skills and profiles as a local plugin marketplace, for each host's own installer."""
 
 import json
 import os
@@ -6,15 +6,15 @@ import shlex
 
 from mandatemarshal import __version__
 from mandatemarshal.base import config, text
-from mandatemarshal.hosts.codex import install
-from mandatemarshal.hosts.install import entries, files
-from mandatemarshal.hosts.install.entries import NAME
-from mandatemarshal.hosts.install.files import Edit
+from mandatemarshal.base.host_specs import SPECS
+from mandatemarshal.hosts import registry
+from mandatemarshal.hosts.settings import entries, files
+from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.setup import footprint, installer, kit
+from mandatemarshal.setup.edits import Edit
 from mandatemarshal.setup.installer import Report
 
 _DESCRIPTION = "Standing orders that every session knows, and a fresh review of the exact bytes before a push."
-_MARKET = ".claude-plugin/marketplace.json"
 
 
 def write(folder: str, *, dry_run: bool = False) -> Report:
@@ -23,10 +23,10 @@ def write(folder: str, *, dry_run: bool = False) -> Report:
     if theirs := [edit.path for edit in edits if not _is_ours(folder, edit)]:
         raise entries.not_ours(text.listed(theirs))
     report = installer.carry_out("plugin", edits, footprint.load(), dry_run=dry_run)
-    for host, verb in (("claude", "install"), ("codex", "add")):
-        steps = f"{host} plugin marketplace add {shlex.quote(folder)} && {host} plugin {verb} {NAME}@{NAME}"
-        report.todo.append(f"For {host}: {steps}")
-    report.todo.append("Codex then asks you to trust the hooks. It takes no role profiles from a plugin.")
+    for host in SPECS:
+        report.todo += f"For {host}: {registry.install(host).PLUGIN_STEPS.format(folder=shlex.quote(folder))}".split(
+            "\n"
+        )
     return report
 
 
@@ -44,11 +44,12 @@ def _edits(folder: str) -> list[Edit]:
 
 
 def _is_ours(folder: str, edit: Edit) -> bool:
-    """JSON has no room for a seal, so there the marketplace's name vouches for the file."""
+    """Whether we may replace a file. JSON has no room for a seal, so there the marketplace's name decides."""
     if edit.before is None:
         return True
     if edit.path.endswith(".json"):
-        return files.load(os.path.join(folder, _MARKET)).get("name") == NAME
+        indexes = (files.load(os.path.join(folder, registry.install(host).MARKETPLACE)) for host in SPECS)
+        return {index.get("name") for index in indexes if index} == {NAME}
     return kit.is_untouched(edit.before)
 
 
@@ -56,23 +57,9 @@ def _contents() -> dict[str, str]:
     settings = config.load()
     author = {"name": "MandateMarshal"}
     about = {"name": NAME, "version": __version__, "description": _DESCRIPTION, "author": author, "license": "MIT"}
-    market = {"name": NAME, "owner": author, "description": _DESCRIPTION}
-    documents = {
-        _MARKET: market | {"plugins": [{"name": NAME, "source": "./claude"}]},
-        "claude/.claude-plugin/plugin.json": about,
-        "claude/hooks/hooks.json": {"hooks": entries.groups("claude")},
-        "claude/.mcp.json": {"mcpServers": {NAME: entries.server()}},
-        ".agents/plugins/marketplace.json": {
-            "name": NAME,
-            "plugins": [{"name": NAME, "source": {"source": "local", "path": "./codex"}}],
-        },
-        "codex/.codex-plugin/plugin.json": about | {"skills": "./skills/", "mcpServers": "./.mcp.json"},
-        "codex/hooks/hooks.json": {"hooks": entries.groups("codex")},
-        "codex/.mcp.json": {"mcpServers": {NAME: install.server(files.load(install.servers_file()))}},
-    }
-    kits = {
-        "claude": kit.skills("claude", settings) | kit.profiles("claude", settings),
-        "codex": kit.skills("codex", settings),
-    }
-    written = {f"{host}/{name}": content for host, made in kits.items() for name, content in made.items()}
-    return {name: json.dumps(document, indent=2) + "\n" for name, document in documents.items()} | written
+    documents: dict[str, entries.Entry | str] = {}
+    for host in SPECS:
+        own = registry.install(host)
+        documents[own.MARKETPLACE], held = own.plugin(about, kit.skills(host, settings) | kit.profiles(host, settings))
+        documents |= {f"{host}/{path}": content for path, content in held.items()}
+    return {path: it if isinstance(it, str) else json.dumps(it, indent=2) + "\n" for path, it in documents.items()}

@@ -1,1 +1,1 @@
-"""Claude Code: launching it, and installing into it."""
+"""Claude Code."""

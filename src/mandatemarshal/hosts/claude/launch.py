@@ -2,18 +2,19 @@
 
 import json
 import os
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from mandatemarshal.base import documents, home, processes
 from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
-from mandatemarshal.hosts import dialect, models, schemas
-from mandatemarshal.hosts.launch import Launch, Outcome
-from mandatemarshal.hosts.session import Session, json_object
+from mandatemarshal.hosts import models, schemas
+from mandatemarshal.hosts.attempt import Attempt, json_object
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
 from mandatemarshal.sandbox import confine
 
+_SPEC = SPECS["claude"]
 _READING = ("Glob", "Grep", "Read")
 _BUILDING = (*_READING, "Bash", "Edit", "NotebookEdit", "Write")
 """No subagent, which could run on any route, and no second way to run a command, so that we see them all (R8)."""
@@ -34,6 +35,10 @@ _LOGIN = (
 """The user's settings that reach the model, with `env`. `--restricted` would drop them with all the others."""
 
 
+def adapter(settings: HostSettings) -> Adapter:
+    return Claude(settings)
+
+
 class Claude:
     name: HostName = "claude"
 
@@ -44,11 +49,11 @@ class Claude:
         return models.offered(self, role, models.route(self.name, self.settings, role, effort))
 
     def efforts(self, model: str) -> list[str] | None:
-        return models.table(self.name).efforts.get(_release(model)[0])
+        return models.table(self.name).efforts.get(models.plain_name(model))
 
     def launch(self, launch: Launch) -> Outcome:
-        session = Session(self.name, self.settings, launch)
-        with session.playing():
+        attempt = Attempt(self.name, self.settings, launch)
+        with attempt.running():
             flags, settings, env = _read_only(launch) if launch.read_only else _workspace(launch)
             exact = {
                 "CLAUDE_CODE_EFFORT_LEVEL": str(launch.route.effort),  # It wins over the flag, wherever it is set.
@@ -69,16 +74,16 @@ class Claude:
             argv += ["--model", str(launch.route.model), "--effort", str(launch.route.effort), *flags]
             argv += ["--tools", ",".join(tools), "--strict-mcp-config", "--settings", json.dumps(settings)]
             argv += ["--json-schema", json.dumps(schemas.inlined(launch.result_schema))]
-            turn = _Turn(session, tools)
-            turn.conclude(session.run(argv, launch.prompt, env=env | exact, on_event=turn.follow))
-        return session.outcome
+            turn = _Turn(attempt, tools)
+            turn.conclude(attempt.run(argv, launch.prompt, env=env | exact, on_event=turn.follow))
+        return attempt.outcome
 
 
 def _read_only(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str]]:
     """Flags, settings and variables that shut out all that the candidate could configure (R4)."""
     flags = ["--restricted", "--disable-slash-commands", "--permission-mode", "dontAsk", "--no-session-persistence"]
     flags += [word for path in launch.readable for word in ("--add-dir", path)]
-    own = _settings(os.path.join(dialect.folder("claude"), "settings.json"))
+    own = _settings(os.path.join(_SPEC.folder(), "settings.json"))
     env = {name: str(value) for name, value in (own.get("env") or {}).items()}
     env["CLAUDE_CODE_DISABLE_ATTACHMENTS"] = "1"  # Otherwise an `@path` in the quoted diff pulls that file in.
     return flags, {key: own[key] for key in _LOGIN if key in own}, env
@@ -104,7 +109,7 @@ def _workspace(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str
 def _unsandboxed(project: str) -> Iterator[str]:
     """The commands that some settings file exempts from the sandbox. Our approval must not reach them."""
     local = (os.path.join(project, ".claude", name) for name in ("settings.json", "settings.local.json"))
-    for path in (os.path.join(dialect.folder("claude"), "settings.json"), *local):
+    for path in (os.path.join(_SPEC.folder(), "settings.json"), *local):
         match _settings(path):
             case {"sandbox": {"excludedCommands": list(patterns)}}:
                 yield from patterns
@@ -113,12 +118,6 @@ def _unsandboxed(project: str) -> Iterator[str]:
 def _settings(path: str) -> dict[str, Any]:
     content = documents.read(path).strip() if os.path.exists(path) else b""
     return documents.parse(content or b"{}", path, "HOST_UNAVAILABLE")
-
-
-def _release(model: str) -> tuple[str, str | None]:
-    """A model's name and date, without what a cloud provider or a context size puts around them."""
-    found = re.fullmatch(r"(?:.*[./])?(claude-.+?)(?:[-@](\d{8}))?(?:-v\d+(?::\d+)?)?(?:\[\w+\])?", model)
-    return (found[1], found[2]) if found else (model, None)
 
 
 def _usage(bill: dict[str, Any]) -> Usage:
@@ -133,22 +132,22 @@ def _usage(bill: dict[str, Any]) -> Usage:
 class _Turn:
     """Follows the events of one `claude -p`."""
 
-    def __init__(self, session: Session, tools: tuple[str, ...]) -> None:
-        self.session = session
+    def __init__(self, attempt: Attempt, tools: tuple[str, ...]) -> None:
+        self.attempt = attempt
         self.tools = {*tools, "StructuredOutput"}
         self.commands: dict[str, str] = {}
         self.replies: set[str | None] = set()
         self.result: dict[str, Any] | None = None
 
     def follow(self, event: dict[str, Any]) -> None:
-        session = self.session
+        attempt = self.attempt
         match event:
             case {"type": "system", "subtype": "init", "tools": list(tools)}:
-                session.outcome.thread = event.get("session_id")
+                attempt.outcome.thread = event.get("session_id")
                 if extra := set(tools) - self.tools:
-                    raise session.not_isolated(f"it also offered {', '.join(sorted(extra))}")
+                    raise attempt.not_isolated(f"it also offered {', '.join(sorted(extra))}")
                 if event.get("permissionMode") == "bypassPermissions":
-                    raise session.not_isolated("it bypassed its permission checks")
+                    raise attempt.not_isolated("it bypassed its permission checks")
             case {"type": "system", "subtype": "model_fallback", "fallback_model": str(model)}:
                 self._served_by(model)
             case {"type": "system", "subtype": "hook_response", "stderr": str(echoed)}:
@@ -165,49 +164,48 @@ class _Turn:
     def _heed(self, payload: dict[str, Any]) -> None:
         if payload.get("hook_event_name") in ("PreToolUse", "Stop") and (model := payload.get("model")):
             used = Route(model, (payload.get("effort") or {}).get("level"))
-            self.session.observe(used, same_model=self._is_wanted(model))
+            self.attempt.observe(used, same_model=self._is_wanted(model))
 
     def _served_by(self, model: str) -> None:
         if not self._is_wanted(model):
-            self.session.outcome.observed = Route(model)
-            raise self.session.substituted(model)
+            self.attempt.outcome.observed = Route(model)
+            raise self.attempt.substituted(model)
 
     def _is_wanted(self, model: str) -> bool:
-        (name, date), (wanted, wanted_date) = _release(model), _release(str(self.session.launch.route.model))
-        return name == wanted and (date == wanted_date or None in (date, wanted_date))
+        return models.is_same(model, self.attempt.launch.route.model)
 
     def _note(self, block: object) -> None:
         match block:
             case {"type": "tool_use", "name": "Bash", "id": str(call), "input": {"command": str(command)}}:
                 if "Bash" in self.tools:
                     self.commands[call] = command
-                    self.session.tell(f"running {command}")
+                    self.attempt.tell(f"running {command}")
             case {"type": "tool_use", "name": str(tool), "input": {"file_path": str(path)}} if tool in self.tools:
-                self.session.tell(f"{'reading' if tool == 'Read' else 'editing'} {os.path.basename(path)}")
+                self.attempt.tell(f"{'reading' if tool == 'Read' else 'editing'} {os.path.basename(path)}")
             case {"type": "tool_use", "input": {"pattern": str(pattern)}}:
-                self.session.tell(f"searching for {pattern}")
+                self.attempt.tell(f"searching for {pattern}")
 
     def _count(self, reply: dict[str, Any]) -> None:
         """What a launch that is stopped has cost at least. A reply comes as one event for each of its blocks."""
         if reply.get("id") not in self.replies:
             self.replies.add(reply.get("id"))
-            self.session.outcome.usage += _usage(reply)
+            self.attempt.outcome.usage += _usage(reply)
 
     def _finish(self, result: dict[str, Any]) -> None:
         self.result = result
-        self.session.outcome.usage = _usage(result)
+        self.attempt.outcome.usage = _usage(result)
         denied = {denial.get("tool_use_id") for denial in result.get("permission_denials", ())}
-        self.session.outcome.commands = [command for call, command in self.commands.items() if call not in denied]
+        self.attempt.outcome.commands = [command for call, command in self.commands.items() if call not in denied]
 
     def conclude(self, finished: processes.Finished) -> None:
         """`subtype` says "success" after an API error, and so does the exit code when the model only talked."""
-        session, result = self.session, self.result
+        attempt, result = self.attempt, self.result
         if result and result.get("is_error"):
-            raise session.failed(result.get("result") or " ".join(result.get("errors") or [result["subtype"]]))
+            raise attempt.failed(result.get("result") or " ".join(result.get("errors") or [result["subtype"]]))
         if finished.exit_code != 0 or result is None:
-            raise session.exited(finished)
+            raise attempt.exited(finished)
         if not isinstance(result.get("structured_output"), dict):
-            raise session.no_answer(result.get("result") or "")
-        if session.outcome.observed is None:
-            raise session.unobserved("the hook that reports them did not run, as when managed settings forbid hooks")
-        session.outcome.answer = result["structured_output"]
+            raise attempt.no_answer(result.get("result") or "")
+        if attempt.outcome.observed is None:
+            raise attempt.unobserved("the hook that reports them did not run, as when managed settings forbid hooks")
+        attempt.outcome.answer = result["structured_output"]

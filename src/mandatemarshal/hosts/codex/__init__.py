@@ -1,1 +1,1 @@
-"""Codex CLI: launching it, and installing into it."""
+"""Codex CLI."""

@@ -4,28 +4,39 @@ import hashlib
 import json
 import os
 import re
+import shlex
 from collections import ChainMap
 from collections.abc import Iterator, Mapping
 
+import tomlkit
+
 from mandatemarshal.base import identity
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Route
-from mandatemarshal.hosts import dialect
-from mandatemarshal.hosts.install import entries, files, json_text, toml_text
-from mandatemarshal.hosts.install.entries import NAME, Entry, Placed
-from mandatemarshal.hosts.install.toml_text import lookup
+from mandatemarshal.hosts.codex import app_server
+from mandatemarshal.hosts.models import Agent
+from mandatemarshal.hosts.settings import entries, files, json_text, toml_text
+from mandatemarshal.hosts.settings.entries import NAME, Entry, Obstacle, Placed, Registration
+from mandatemarshal.hosts.settings.files import lookup
 
+REGISTRATIONS = entries.ON_EVERY_HOST
 SERVERS = "mcp_servers"
+START_WITHOUT_MODEL = (
+    *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-c", f"model_provider={NAME}"),
+    *("-c", f'model_providers.{NAME}={{name = "none", base_url = "none", env_key = "MANDATEMARSHAL_NO_KEY"}}'),
+    *("-c", f"model_providers.{NAME}.stream_max_retries=0", "-c", "notify=[]", "-"),
+)
+"""The turn fails for want of a key, after the hooks have run and before any connection is made."""
+MARKETPLACE = ".agents/plugins/marketplace.json"
+PLUGIN_STEPS = (
+    f"codex plugin marketplace add {{folder}} && codex plugin add {NAME}@{NAME}\n"
+    "Codex then asks you to trust the hooks. It takes no role profiles from a plugin."
+)
 
+_SPEC = SPECS["codex"]
 _FORWARDED = (
     *(entries.HOME_VARIABLE, identity.ROLE, "MANDATEMARSHAL_RUN", "MANDATEMARSHAL_AGENT"),
-    *("CODEX_HOME", "CODEX_API_KEY", "OPENAI_API_KEY", "OPENAI_BASE_URL", "CODEX_CA_CERTIFICATE"),
-    *(
-        "CLAUDE_CONFIG_DIR",
-        "CLAUDE_CODE_OAUTH_TOKEN",
-        "ANTHROPIC_API_KEY",
-        "ANTHROPIC_AUTH_TOKEN",
-        "ANTHROPIC_BASE_URL",
-    ),
+    *(name for spec in SPECS.values() for name in (spec.folder_variable, *spec.login_variables)),
     *("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "all_proxy", "no_proxy"),
     *("SSL_CERT_FILE", "NODE_EXTRA_CA_CERTS", "TMPDIR", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR"),
     *("DBUS_SESSION_BUS_ADDRESS", "VIRTUAL_ENV"),
@@ -39,27 +50,23 @@ _TOOL_TIMEOUT = 3600
 """Seconds. A tool may be waiting for the Owner's confirmation."""
 
 
-def folder() -> str:
-    return dialect.folder("codex")
-
-
 def hooks_file() -> str:
-    return os.path.join(folder(), "hooks.json")
+    return os.path.join(_SPEC.folder(), "hooks.json")
 
 
 def servers_file() -> str:
-    return os.path.join(folder(), "config.toml")
+    return os.path.join(_SPEC.folder(), "config.toml")
 
 
 def edited(texts: Mapping[str, str], *, installing: bool) -> dict[str, str]:
     """Both files with our entries, or without. No folder is made writable and no command is let out of the sandbox."""
     hooks, settings = (files.parse(path, texts[path]) for path in (hooks_file(), servers_file()))
-    ours = entries.groups("codex", entries.placed(hooks_file(), hooks)) if installing else {}
+    ours = entries.groups("codex", REGISTRATIONS, _handler, entries.placed(hooks_file(), hooks)) if installing else {}
     changed = entries.with_hooks(hooks_file(), hooks, ours)
     tables: dict[toml_text.Key, object] = {}
     earlier = entries.our_server(servers_file(), settings, SERVERS, claiming=installing)
     if installing or earlier:
-        tables[SERVERS, NAME] = server(settings, earlier) if installing else None
+        tables[SERVERS, NAME] = _server(settings, earlier) if installing else None
     states = files.section(servers_file(), settings, "hooks", "state")
     for key, state in _trust(states, hooks, changed).items():
         kept = {name: lookup(state, (name,)) for name in _STATE}
@@ -77,8 +84,17 @@ def edited(texts: Mapping[str, str], *, installing: bool) -> dict[str, str]:
     }
 
 
-def server(settings: Entry, earlier: Entry | None = None) -> Entry:
-    """Unless it is `required`, Codex begins a session without waiting for its tools. None is approved in advance."""
+def _handler(argv: list[str], wanted: Registration) -> Entry:
+    handler = {"type": "command", "command": shlex.join(argv), "timeout": wanted.timeout}
+    return handler | ({"onFailure": "block"} if wanted.fails_closed else {})
+
+
+def blocks_on_failure(handler: Entry) -> bool:
+    return handler.get("onFailure") == "block"
+
+
+def _server(settings: Entry, earlier: Entry | None = None) -> Entry:
+    """Our server's entry. It is `required`, or Codex would not wait for its tools. No tool is approved in advance."""
     names = [*_FORWARDED, *(earlier or {}).get("env_vars", [])]
     for provider in files.section(servers_file(), settings, "model_providers").values():
         names += [lookup(provider, ("env_key",)), *(lookup(provider, ("env_http_headers",)) or {}).values()]
@@ -91,8 +107,27 @@ def server(settings: Entry, earlier: Entry | None = None) -> Entry:
 def _added_to(earlier: Entry) -> Entry:
     """The keys in our server's table that we never write."""
     variables = entries.with_value(earlier.get("env", {}), entries.HOME_VARIABLE, None)
-    added = {name: earlier[name] for name in earlier if name not in server({})}
+    added = {name: earlier[name] for name in earlier if name not in _server({})}
     return entries.with_value(added, "env", variables)
+
+
+def profile(agent: Agent, description: str, instructions: str) -> tuple[str, str]:
+    fields = {"name": agent.name, "description": description, "model": agent.route.model}
+    fields["model_reasoning_effort"] = agent.route.effort
+    if agent.role == "fresh-reviewer":  # An implementer gets no more than its Parent has.
+        fields["sandbox_mode"] = "read-only"
+    fields["developer_instructions"] = tomlkit.string(instructions, multiline=True)
+    return f"agents/{agent.name}.toml", tomlkit.dumps(fields)
+
+
+def plugin(about: Entry, kit: Mapping[str, str]) -> tuple[Entry, dict[str, Entry | str]]:
+    index = {"name": NAME, "plugins": [{"name": NAME, "source": {"source": "local", "path": "./codex"}}]}
+    return index, {
+        ".codex-plugin/plugin.json": about | {"skills": "./skills/", "mcpServers": "./.mcp.json"},
+        "hooks/hooks.json": {"hooks": entries.groups("codex", REGISTRATIONS, _handler)},
+        ".mcp.json": {"mcpServers": {NAME: _server(files.load(servers_file()))}},
+        **{path: content for path, content in kit.items() if path.startswith("skills/")},
+    }
 
 
 def has_plugin() -> bool:
@@ -100,30 +135,46 @@ def has_plugin() -> bool:
     return any(name.startswith(f"{NAME}@") and lookup(it, ("enabled",)) is not False for name, it in plugins.items())
 
 
-def obstacles(top: str) -> Iterator[tuple[str, str]]:
-    """What keeps installed hooks from running in this project, each with its remedy."""
+def obstacles(top: str) -> Iterator[Obstacle]:
     for path, settings in _layers(top).items():
         if (enabled := lookup(settings, ("features", "hooks"))) is not None:
             if not enabled:
-                yield f"features.hooks in {path} turns every hook off", "Remove that setting."
+                yield Obstacle(f"features.hooks in {path} turns every hook off", "Remove that setting.")
             break
     states = files.section(servers_file(), files.load(servers_file()), "hooks", "state")
-    ours = [it for it in entries.placed(hooks_file(), files.load(hooks_file())) if entries.hook_command(it.handler)]
+    ours = entries.our_handlers(hooks_file())
     remedy = "Run `mandatemarshal install codex`."
     if events := [it.event for it in ours if lookup(states, (_key(it), "enabled")) is False]:
-        yield f"our hooks for {', '.join(events)} are disabled in {servers_file()}", remedy
+        yield Obstacle(f"our hooks for {', '.join(events)} are disabled in {servers_file()}", remedy)
     if events := [it.event for it in ours if lookup(states, (_key(it), "trusted_hash")) != _hash(it)]:
-        yield f"our hooks for {', '.join(events)} are untrusted, so Codex skips them without a word", remedy
+        yield Obstacle(f"our hooks for {', '.join(events)} are untrusted, so Codex skips them without a word", remedy)
+
+
+def reported_obstacles(program: list[str], top: str) -> Iterator[Obstacle]:
+    """Codex itself also knows of plugins and managed requirements, and a later version may compute trust otherwise."""
+    listed = listed_hooks(program, top)
+    if listed == []:
+        remedy = "Look for a managed requirement that forbids hooks, or update Codex."
+        yield Obstacle("Codex lists none of our hooks", remedy)
+    elif any(hook.get("trustStatus") not in ("trusted", "managed") or not hook.get("enabled") for hook in listed or ()):
+        remedy = "Start Codex and trust them under /hooks."
+        yield Obstacle("Codex says that some of our hooks are untrusted or disabled", remedy)
+
+
+def listed_hooks(program: list[str], top: str) -> list[Entry] | None:
+    """Our hooks as Codex lists them for a project, each with its `trustStatus`. None if it does not say."""
+    match app_server.ask(program, "hooks/list", cwds=[top]):
+        case {"data": [{"hooks": list(hooks)}]}:
+            return [hook for hook in hooks if entries.hook_command(hook)]
+    return None
 
 
 def session_route(top: str) -> Route:
-    """As far as the settings choose it."""
     settings = ChainMap(*_layers(top).values())
     return Route(settings.get("model"), settings.get("model_reasoning_effort"))
 
 
 def sandbox(top: str) -> tuple[str | None, list[str]]:
-    """How to turn the host's own sandbox on, if it is off, and the further folders that it lets commands write."""
     layers = _layers(top)
     path = next((path for path, settings in layers.items() if "sandbox_mode" in settings), None)
     is_off = path and layers[path]["sandbox_mode"] == "danger-full-access"
@@ -161,13 +212,13 @@ def _trust(states: Entry, before: Entry, after: Entry) -> dict[str, Entry | None
 
 
 def _key(placed: Placed) -> str:
-    """Codex resolves the symlinks in CODEX_HOME, but not those in its default."""
-    top = os.path.realpath(folder()) if os.environ.get("CODEX_HOME") else folder()
+    """A handler's key in `hooks.state`. Codex resolves the symlinks in CODEX_HOME, but not those in its default."""
+    top = os.path.realpath(_SPEC.folder()) if os.environ.get(_SPEC.folder_variable) else _SPEC.folder()
     return f"{os.path.join(top, 'hooks.json')}:{_event(placed)}:{placed.group}:{placed.place}"
 
 
 def _hash(placed: Placed) -> str:
-    """As Codex computes it, so that installing needs no Codex. `probes.codex_hooks` asks the real one."""
+    """A handler's trust hash as Codex computes it, so that installing needs no Codex."""
     handler = {"async": False, "timeout": 600} | placed.handler
     named = entries.with_value({"event_name": _event(placed), "hooks": [handler]}, "matcher", placed.matcher)
     canonical = json.dumps(named, sort_keys=True, separators=(",", ":"), ensure_ascii=False)

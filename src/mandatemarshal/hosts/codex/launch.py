@@ -11,12 +11,14 @@ from typing import Any
 
 from mandatemarshal.base import home, processes, text
 from mandatemarshal.base.config import HostSettings
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
-from mandatemarshal.hosts import dialect, models, schemas
-from mandatemarshal.hosts.launch import Launch, Outcome
-from mandatemarshal.hosts.session import Session, environment, json_object
+from mandatemarshal.hosts import models, schemas
+from mandatemarshal.hosts.attempt import QUESTION_TIMEOUT, Attempt, environment, json_object
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
 from mandatemarshal.sandbox import confine
 
+_SPEC = SPECS["codex"]
 _EVERY_ROLE = {
     "approval_policy": "never",
     "agents.enabled": False,  # A subagent could run on any route, and its tokens and commands would go unseen.
@@ -35,7 +37,10 @@ _READ_ONLY = {
 }
 _SKILL_DEPTH = 8
 """Deeper than Codex looks."""
-_QUESTION_TIMEOUT = 60
+
+
+def adapter(settings: HostSettings) -> Adapter:
+    return Codex(settings)
 
 
 class Codex:
@@ -55,7 +60,7 @@ class Codex:
     def _catalogue(self) -> dict[str, list[str]] | None:
         try:
             argv = [*self.settings.command, "debug", "models"]
-            listed = json.loads(processes.run(argv, cwd="/", env=environment(), timeout=_QUESTION_TIMEOUT).stdout)
+            listed = json.loads(processes.run(argv, cwd="/", env=environment(), timeout=QUESTION_TIMEOUT).stdout)
             return {
                 it["slug"]: [level["effort"] for level in it["supported_reasoning_levels"]] for it in listed["models"]
             }
@@ -63,8 +68,8 @@ class Codex:
             return None  # The launch will say what is wrong, and reads the route back in any case.
 
     def launch(self, launch: Launch) -> Outcome:
-        session = Session(self.name, self.settings, launch)
-        with session.playing(), tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as schema_file:
+        attempt = Attempt(self.name, self.settings, launch)
+        with attempt.running(), tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as schema_file:
             argv = [
                 *self.settings.command,
                 "exec",
@@ -74,7 +79,7 @@ class Codex:
                 str(launch.route.model),
             ]
             argv += _overrides(_EVERY_ROLE | {"model_reasoning_effort": launch.route.effort})
-            argv += _read_only(session) if launch.read_only else _workspace()
+            argv += _read_only(attempt) if launch.read_only else _workspace()
             prompt = launch.prompt
             if schema := schemas.strict(launch.result_schema):
                 print(json.dumps(schema), file=schema_file, flush=True)
@@ -82,12 +87,12 @@ class Codex:
             else:
                 shape = text.fenced(json.dumps(launch.result_schema), "json")
                 prompt += f"\n\nYour last message must be one bare JSON object that fits this schema:\n{shape}"
-            turn = _Turn(session)
+            turn = _Turn(attempt)
             try:
-                turn.conclude(session.run([*argv, "-"], prompt, on_event=turn.follow))
+                turn.conclude(attempt.run([*argv, "-"], prompt, on_event=turn.follow))
             finally:
                 turn.count_unfinished()
-        return session.outcome
+        return attempt.outcome
 
 
 def _workspace() -> list[str]:
@@ -98,23 +103,23 @@ def _workspace() -> list[str]:
     return _overrides({"default_permissions": name, f"permissions.{name}": profile, "features.hooks": True})
 
 
-def _read_only(session: Session) -> list[str]:
+def _read_only(attempt: Attempt) -> list[str]:
     """Shut out all that the candidate could configure, and all that Codex would run outside its sandbox (R4)."""
-    top = os.path.realpath(session.launch.folder)
+    top = os.path.realpath(attempt.launch.folder)
     settings = {
         "projects": {top: {"trust_level": "untrusted"}},
         # Even an unlisted skill is loaded when the prompt names it, and the prompt quotes the candidate.
         "skills.config": [{"path": path, "enabled": False} for path in sorted(set(_skills(top)))],
     }
     words = _overrides(_READ_ONLY | settings)
-    argv = [*session.settings.command, *words, "mcp", "list", "--json"]
-    listed = session.run(argv, "")
+    argv = [*attempt.settings.command, *words, "mcp", "list", "--json"]
+    listed = attempt.run(argv, "")
     if listed.exit_code != 0:
-        raise session.exited(listed)
+        raise attempt.exited(listed)
     try:
         servers = {server["name"]: {"enabled": False} for server in json.loads(listed.stdout)}
     except (ValueError, LookupError, TypeError) as error:
-        raise session.not_isolated("its list of MCP servers cannot be read") from error
+        raise attempt.not_isolated("its list of MCP servers cannot be read") from error
     # An `allow` rule runs its command unsandboxed, even under read-only.
     return ["--sandbox", "read-only", "--ignore-rules", *words, *_overrides({"mcp_servers": servers})]
 
@@ -146,21 +151,21 @@ def _toml(value: object) -> str:
 class _Turn:
     """Follows the events of one `codex exec`. They leave some commands out, so none are reported (R8)."""
 
-    def __init__(self, session: Session) -> None:
-        self.session = session
+    def __init__(self, attempt: Attempt) -> None:
+        self.attempt = attempt
         self.message = ""
         self.failure: str | None = None
         self.completed = False
 
     def follow(self, event: dict[str, Any]) -> None:
-        session = self.session
+        attempt = self.attempt
         match event:
             case {"type": "thread.started", "thread_id": str(thread)}:
-                session.outcome.thread = thread
+                attempt.outcome.thread = thread
             case {"type": "item.started", "item": {"type": "command_execution", "command": str(command)}}:
-                session.tell("running " + re.sub(r"^\S+ -l?c ", "", command))
+                attempt.tell("running " + re.sub(r"^\S+ -l?c ", "", command))
             case {"type": "item.started", "item": {"type": "file_change", "changes": [{"path": str(path)}, *_]}}:
-                session.tell(f"editing {os.path.basename(path)}")
+                attempt.tell(f"editing {os.path.basename(path)}")
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(message)}}:
                 self.message = message
             case {"type": "item.completed", "item": {"type": "error", "message": str(warning)}}:
@@ -173,13 +178,13 @@ class _Turn:
 
     def count_unfinished(self) -> None:
         """A turn that fails or is stopped has been paid for too, but only the rollout says how much."""
-        for row in () if self.completed else _rollout(self.session.outcome.thread):
+        for row in () if self.completed else _rollout(self.attempt.outcome.thread):
             match row:
                 case {"type": "token_usage_record", "payload": {"thread_token_usage": dict(used)}}:
                     self._count(used)
 
     def _count(self, used: dict[str, int]) -> None:
-        self.session.outcome.usage = Usage(
+        self.attempt.outcome.usage = Usage(
             input_tokens=used.get("input_tokens", 0),
             cached_input_tokens=used.get("cached_input_tokens", 0),
             output_tokens=used.get("output_tokens", 0),
@@ -188,41 +193,41 @@ class _Turn:
     def _heed(self, warning: str) -> None:
         """Two warnings are the only sign of a wrong model: Codex exits 0, and the rollout keeps the one asked for."""
         if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", warning):
-            self.session.outcome.observed = Route(rerouted[1])
-            raise self.session.substituted(f"{rerouted[1]} ({warning})")
+            self.attempt.outcome.observed = Route(rerouted[1])
+            raise self.attempt.substituted(f"{rerouted[1]} ({warning})")
         if re.match(r"Model metadata for .* not found", warning):
-            launch = self.session.launch
+            launch = self.attempt.launch
             raise models.not_offered("codex", launch.role, launch.route, [])
 
     def conclude(self, finished: processes.Finished) -> None:
-        session = self.session
-        for row in _rollout(session.outcome.thread):
+        attempt = self.attempt
+        for row in _rollout(attempt.outcome.thread):
             self._audit(row)
         if self.failure:
-            raise session.failed(self.failure)
+            raise attempt.failed(self.failure)
         if finished.exit_code != 0 or not self.completed:
-            raise session.exited(finished)
-        session.accept(text.storable(self.message).encode())
-        if session.outcome.observed is None:
-            raise session.unobserved(f"it left no record of this session under {dialect.folder('codex')}")
+            raise attempt.exited(finished)
+        attempt.accept(text.storable(self.message).encode())
+        if attempt.outcome.observed is None:
+            raise attempt.unobserved(f"it left no record of this session under {_SPEC.folder()}")
 
     def _audit(self, row: dict[str, Any] | None) -> None:
-        session = self.session
+        attempt = self.attempt
         match row:
             case {"type": "turn_context", "payload": dict(context)}:
                 used = Route(context.get("model"), context.get("effort"))
-                session.observe(used, same_model=used.model == session.launch.route.model)
+                attempt.observe(used, same_model=used.model == attempt.launch.route.model)
                 sandbox = context.get("sandbox_policy", {}).get("type")
-                if sandbox != "read-only" and (session.launch.read_only or sandbox != "workspace-write"):
-                    raise session.not_isolated(f"its sandbox was {sandbox}")
+                if sandbox != "read-only" and (attempt.launch.read_only or sandbox != "workspace-write"):
+                    raise attempt.not_isolated(f"its sandbox was {sandbox}")
             case {"type": "response_item", "payload": {"role": "user", "content": [{"text": str(said)}, *_]}}:
-                top = os.path.realpath(session.launch.folder)
-                if session.launch.read_only and said.startswith("<skill>") and f"<path>{top}/" in said:
-                    raise session.not_isolated("it loaded a skill from the change under review")
+                top = os.path.realpath(attempt.launch.folder)
+                if attempt.launch.read_only and said.startswith("<skill>") and f"<path>{top}/" in said:
+                    raise attempt.not_isolated("it loaded a skill from the change under review")
 
 
 def _rollout(thread: str | None) -> Iterator[dict[str, Any] | None]:
-    top = glob.escape(dialect.folder("codex"))
+    top = glob.escape(_SPEC.folder())
     for path in glob.glob(f"{top}/sessions/*/*/*/rollout-*-{glob.escape(str(thread))}.jsonl"):
         with open(path, "rb") as rows:
             yield from map(json_object, rows)

@@ -3,13 +3,11 @@ unknown, and is no mismatch (T2).
 """
 
 import os
-from typing import cast
 
 from mandatemarshal.base import config
-from mandatemarshal.base.records import HostName, Role, Route
-from mandatemarshal.hosts import models
+from mandatemarshal.base.records import Role, Route
+from mandatemarshal.hosts import models, registry
 from mandatemarshal.hosts.dialect import Payload
-from mandatemarshal.hosts.session import json_object
 from mandatemarshal.runs.run import LaunchRecord
 from mandatemarshal.service.sessions import roles
 
@@ -26,28 +24,24 @@ def launch_record(payload: Payload, role: Role) -> LaunchRecord:
 
 def spawn_mismatch(payload: Payload, role: Role) -> str | None:
     """How the profile, or the arguments of the call that starts it, would put a role on another route."""
-    settings, host = config.load(), cast(HostName, payload.host)
+    settings, host = config.load(), payload.host
     profiles = models.agents(host, settings.of(host), settings.effort)
     own = next((each.route for each in profiles if each.name == roles.profile_name(payload.spawns)), Route())
     model, effort = payload.spawn_route
     wanted = _wanted(payload, role)
     # An alias is resolved by the host, so only the subagent's own hooks can show what it meant.
-    asked = Route(None if model and model in (wanted.model or "").split("-") else model, effort)
+    asked = Route(None if model and models.is_alias(model, wanted.model) else model, effort)
     return models.mismatch(role, wanted, own) or models.mismatch(role, wanted, asked)
 
 
 def _wanted(payload: Payload, role: Role) -> Route:
-    settings, host = config.load(), cast(HostName, payload.host)
+    settings, host = config.load(), payload.host
     return models.route(host, settings.of(host), role, settings.effort)
 
 
 def _seen(payload: Payload) -> Route:
-    model = payload.model and payload.model.partition("[")[0]  # `[1m]` sizes the context window of the same model.
+    model = payload.model and models.plain_name(payload.model)
     effort = payload.effort
-    if payload.host == "codex" and payload.transcript and os.path.isfile(payload.transcript):
-        with open(payload.transcript, "rb") as rows:
-            for row in rows:
-                match json_object(row) if b'"turn_context"' in row[:200] else None:
-                    case {"type": "turn_context", "payload": dict(context)}:
-                        effort = context.get("effort")
+    if effort is None and payload.transcript and os.path.isfile(payload.transcript):
+        effort = registry.hooks(payload.host).effort(payload.transcript)
     return Route(model, effort)

@@ -6,6 +6,7 @@ from mandatemarshal.actions.effects import Effects
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.guard.decision import Decision
+from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, project_lookup, writes
@@ -36,7 +37,7 @@ def spawn_refusal(ledger: Ledger, payload: Payload, part: roles.SubagentRole, ag
             return None
         if mismatch := routes.launch_record(payload, "parent").failure or routes.spawn_mismatch(payload, part):
             return f"ROUTE_MISMATCH: {mismatch}"
-        if part == "fresh-reviewer" and payload.forks_context:  # R4
+        if part == "fresh-reviewer" and registry.hooks(payload.host).forks_context(payload.arguments):  # R4
             return 'A reviewer must not see your conversation. Start it with fork_turns set to "none".'
         handle = _handle(ledger, project, agents.agent_name(ledger, project, agent, payload.host))
         if part == "fresh-reviewer":

@@ -9,7 +9,7 @@ import fcntl
 import os
 
 from mandatemarshal.base import home, identity
-from mandatemarshal.hosts import dialect
+from mandatemarshal.hosts import dialect, registry
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import agents, delivery, project_lookup, storage, watch
@@ -19,7 +19,7 @@ from mandatemarshal.service.sessions.briefing import Briefing
 
 def wait(payload: Payload, agent: str | None) -> str:
     """Block until there is something to wake the session with. Empty if there never will be."""
-    if payload.host != "claude" or not dialect.is_attended() or identity.launched_role() is not None:
+    if not registry.hooks(payload.host).can_wake() or identity.launched_role() is not None:
         return ""
     path, host_process = os.path.join(home.folder("waiters"), payload.file_name), os.getppid()
     with open(path, "a+", encoding="utf-8") as file, Ledger() as ledger:

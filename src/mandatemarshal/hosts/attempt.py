@@ -1,4 +1,4 @@
-"""What every launch has in common: the child's environment, its time limit, and the ways in which it is held."""
+"""What every start of a host has in common: its environment, its time limit, and the ways in which it is held."""
 
 import json
 import time
@@ -9,26 +9,16 @@ from typing import Any
 from mandatemarshal.base import documents, identity, processes, text
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Hold, HostName, Route
 from mandatemarshal.hosts.launch import Launch, Outcome
 
+QUESTION_TIMEOUT = 60
+"""Seconds, for a command that calls no model."""
+
 _CALLERS_OWN = (
     *identity.MARKERS,
-    "CLAUDE_CODE_CHILD_NOTES_DIR",
-    "CLAUDE_CODE_CHILD_SESSION",
-    "CLAUDE_CODE_EFFORT_LEVEL",
-    "CLAUDE_CODE_ENTRYPOINT",
-    "CLAUDE_CODE_MESSAGING_SOCKET",
-    "CLAUDE_CODE_MESSAGING_TOKEN",
-    "CLAUDE_CODE_SESSION_ATTENDED",
-    "CLAUDE_CODE_SSE_PORT",
-    "CLAUDE_CODE_STARTER_READS_FOLDER_SETTINGS",
-    "CLAUDE_EFFORT",
-    "CLAUDE_ENV_FILE",
-    "CLAUDE_PID",
-    "CLAUDE_PROJECT_DIR",
-    "CODEX_TOOL_CALL_ID",
-    "CODEX_VERSION",
+    *(name for spec in SPECS.values() for name in (*spec.session_variables, *spec.project_variables)),
     "GIT_COMMON_DIR",
     "GIT_DIR",
     "GIT_INDEX_FILE",
@@ -38,18 +28,19 @@ _CALLERS_OWN = (
 
 
 def environment() -> dict[str, str]:
+    """The variables that a host is started with."""
     return {name: value for name, value in identity.child_environment().items() if name not in _CALLERS_OWN}
 
 
-class Session:
-    """One launch under way. A `Refusal` raised while it is `playing` stops the child and becomes the hold."""
+class Attempt:
+    """One start of a host. A `Refusal` raised while it is `running` stops the child and becomes the hold."""
 
     def __init__(self, host: HostName, settings: HostSettings, launch: Launch) -> None:
         self.host, self.settings, self.launch = host, settings, launch
         self.outcome = Outcome()
 
     @contextmanager
-    def playing(self) -> Iterator[None]:
+    def running(self) -> Iterator[None]:
         started = time.monotonic()
         try:
             yield

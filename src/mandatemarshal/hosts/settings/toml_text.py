@@ -12,6 +12,8 @@ from typing import Any
 
 import tomlkit
 
+from mandatemarshal.hosts.settings.files import lookup
+
 Key = tuple[str, ...]
 Table = dict[str, Any]
 
@@ -36,12 +38,6 @@ def with_comment(text: str, heading: str, table: Table) -> str:
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = [heading, *filter(None, tomlkit.dumps(table).split("\n"))]
     return text + "".join(f"{newline}# {line}" for line in lines) + newline
-
-
-def lookup(document: object, key: Key) -> Any:
-    for name in key:
-        document = document.get(name) if isinstance(document, dict) else None
-    return document
 
 
 def _by_lines(text: str, key: Key, table: Table | None) -> str:

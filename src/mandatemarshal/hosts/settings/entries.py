@@ -3,16 +3,15 @@
 import os
 import shlex
 import sys
-from collections.abc import Iterable, Iterator
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
 
 import mandatemarshal
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.hosts.dialect import TIMEOUT, WAKE_TIMEOUT
-from mandatemarshal.hosts.install import files
+from mandatemarshal.hosts.dialect import TIMEOUT
+from mandatemarshal.hosts.settings import files
 
-Target = Literal["claude", "codex"]
 Entry = dict[str, Any]
 
 NAME = "mandatemarshal"
@@ -29,12 +28,12 @@ class Registration(NamedTuple):
     timeout: int
     """Seconds."""
     fails_closed: bool = False
-    """`"onFailure": "block"`. Never on Stop, where Codex would loop."""
+    """Whether the call is denied when the hook cannot answer. Never on Stop, where a host would loop."""
     wakes: bool = False
-    """Run with `--wake` and `"asyncRewake": true`."""
+    """Whether it waits in the background, with `--wake`, to start a turn."""
 
 
-_ON_BOTH = (
+ON_EVERY_HOST = (
     Registration("SessionStart", 60),
     Registration("UserPromptSubmit", 60),
     Registration("PreToolUse", TIMEOUT, fails_closed=True),
@@ -43,15 +42,13 @@ _ON_BOTH = (
     Registration("SubagentStop", TIMEOUT),
     Registration("Stop", TIMEOUT),
 )
-REGISTRATIONS = {
-    "claude": (
-        *_ON_BOTH,
-        Registration("SessionEnd", 10),
-        Registration("SessionStart", WAKE_TIMEOUT, wakes=True),
-        Registration("Stop", WAKE_TIMEOUT, wakes=True),
-    ),
-    "codex": _ON_BOTH,
-}
+
+
+class Obstacle(NamedTuple):
+    """Something that keeps our hooks from running, and what the Owner can do about it."""
+
+    fault: str
+    remedy: str
 
 
 class Placed(NamedTuple):
@@ -65,51 +62,37 @@ class Placed(NamedTuple):
 
 
 def pinned() -> dict[str, str]:
-    """A home folder other than the usual one is written down, as a host may be started without the variable."""
+    """The variable that names our home folder, unless that is the usual one. A host may be started without it."""
     return {} if home.path() == os.path.expanduser("~/.mandatemarshal") else {HOME_VARIABLE: home.path()}
 
 
 def pinned_by(handler: Entry) -> dict[str, str]:
+    """What `pinned` gave when this handler was written."""
     words = (word.partition("=") for word in command_of(handler))
     return {name: value for name, _, value in words if name == HOME_VARIABLE}
 
 
-def program(host: Target) -> list[str]:
+def program(host: str) -> list[str]:
+    """The command that answers a host's hook."""
     return [sys.executable, "-I", "-S", ENTRY, host]
 
 
-def groups(host: Target, earlier: Iterable[Placed] = ()) -> dict[str, list[Entry]]:
-    """Our part of a host's `hooks`. A name that the Owner gave the earlier ones stays, as mandates go by it."""
+def groups(
+    host: str,
+    registrations: Iterable[Registration],
+    handler: Callable[[list[str], Registration], Entry],
+    earlier: Iterable[Placed] = (),
+) -> dict[str, list[Entry]]:
+    """Our part of a host's `hooks`, each written by `handler`. An `--agent` name on the `earlier` ones is kept."""
     commands = (hook_command(it.handler) or [] for it in earlier)
     named = next((words[words.index("--agent") :][:2] for words in commands if "--agent" in words), [])
     variables = [f"{name}={value}" for name, value in pinned().items()]
     hook = [*(["/usr/bin/env", *variables] if variables else []), *program(host), *named]
     events: dict[str, list[Entry]] = {}
-    for wanted in REGISTRATIONS[host]:
+    for wanted in registrations:
         argv = [*hook, "--wake"] if wanted.wakes else hook
-        start = {"command": argv[0], "args": argv[1:]} if host == "claude" else {"command": shlex.join(argv)}
-        handler = {"type": "command", **start, "timeout": wanted.timeout}
-        handler |= {"onFailure": "block"} if wanted.fails_closed else {}
-        handler |= {"asyncRewake": True} if wanted.wakes else {}
-        events.setdefault(wanted.event, []).append({"hooks": [handler]})
+        events.setdefault(wanted.event, []).append({"hooks": [handler(argv, wanted)]})
     return events
-
-
-def weaknesses(host: Target, ours: Iterable[Placed]) -> Iterator[str]:
-    """Each way in which our handlers, as they now stand, would miss an event or fail to stop a call."""
-    waited_for = [it for it in ours if "--wake" not in command_of(it.handler)]
-    wanted = {it.event: it for it in REGISTRATIONS[host] if not it.wakes}
-    if lacking := [event for event in wanted if event not in {it.event for it in waited_for}]:
-        yield f"it has no hook of ours for {', '.join(lacking)}"
-    for event, _, _, matcher, handler in (it for it in waited_for if it.event in wanted):
-        changes = [f"a matcher, `{matcher}`"] if matcher not in (None, "", "*", ".*") else []
-        changes += [f"`{key}` set" for key in ("if", "once", "async", "asyncRewake") if handler.get(key)]
-        if wanted[event].fails_closed:
-            timeout = handler.get("timeout")
-            changes += ["no `onFailure: block`"] * (handler.get("onFailure") != "block")
-            changes += ["a shorter timeout"] * (isinstance(timeout, int | float) and timeout < wanted[event].timeout)
-        if changes:
-            yield f"our {event} hook has {' and '.join(changes)}, so some of what it should see gets past it"
 
 
 def command_of(entry: object) -> list[str]:
@@ -126,7 +109,7 @@ def command_of(entry: object) -> list[str]:
 
 
 def hook_command(handler: object) -> list[str] | None:
-    """From the interpreter on, if this handler is ours, wherever we were installed at the time."""
+    """The handler's words from the interpreter on, or None if it is not ours. Any earlier install counts as ours."""
     words = command_of(handler)
     for position, word in enumerate(words):
         if word.endswith(f"/{NAME}/hooks/entry.py") and position >= 3 and words[position - 2] == "-I":
@@ -147,6 +130,10 @@ def placed(path: str, document: Entry) -> Iterator[Placed]:
                 yield Placed(event, number, index, group.get("matcher"), handler)
 
 
+def our_handlers(path: str) -> list[Placed]:
+    return [it for it in placed(path, files.load(path)) if hook_command(it.handler)]
+
+
 def with_hooks(path: str, document: Entry, ours: dict[str, list[Entry]]) -> Entry:
     """The document with exactly these groups of ours, each where its predecessor stood."""
     touched = {it.event: None for it in placed(path, document) if hook_command(it.handler)} | dict.fromkeys(ours)
@@ -164,12 +151,12 @@ def with_hooks(path: str, document: Entry, ours: dict[str, list[Entry]]) -> Entr
 
 
 def with_value(document: Entry, key: str, value: object) -> Entry:
-    """With the key set, or without it if the value is empty."""
+    """The document with the key set, or without it if the value is empty."""
     return document | {key: value} if value else {name: kept for name, kept in document.items() if name != key}
 
 
 def server(earlier: Entry | None = None) -> Entry:
-    """The MCP server, keeping what the Owner added to it."""
+    """Our MCP server's entry, keeping what the Owner added to it."""
     earlier = earlier or {}
     variables = {name: value for name, value in earlier.get("env", {}).items() if name != HOME_VARIABLE}
     start = {"command": sys.executable, "args": [*_SERVE, *command_of(earlier)[1 + len(_SERVE) :]]}

@@ -7,12 +7,15 @@ import pytest
 
 from tests.ledger import stored_keys
 
+DERIVED = {"run.buildDue"}
+"""No longer read, because other keys imply them. Runs that a release left unfinished are resumed to show it."""
 SNAPSHOTS = sorted(Path(__file__).with_name("formats").glob("*.keys.json"))
 
 
 @pytest.fixture(params=SNAPSHOTS, ids=lambda path: path.name)
 def released(request):
-    return json.loads(request.param.read_text(encoding="utf-8"))
+    keys = json.loads(request.param.read_text(encoding="utf-8"))
+    return {key: shape for key, shape in keys.items() if key not in DERIVED}
 
 
 def test_no_stored_key_is_renamed_narrowed_or_given_another_default(released):

@@ -14,7 +14,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import Any, NamedTuple, Self
 
 FILE_NAME = "ledger.sqlite3"
-VERSION = 1
+VERSION = 2
 """The format. `migrations/N/` holds the scripts that lead from N-1 to N; a released one is never edited."""
 
 _BUSY_SECONDS = 30

@@ -6,15 +6,14 @@ from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import CandidateRef, Run
-from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.diff import FileDiff, diff
 
 
 def files(ledger: Ledger, run: Run, *, as_recorded: bool = False) -> list[FileDiff]:
-    """From the base to the worktree; or, for a run that has ended or if `as_recorded`, to its last candidate."""
+    """Diff the base against the present files, or the last candidate if the run has ended or `as_recorded`."""
     handle = RunHandle(ledger, run)
     if run.live and not as_recorded:
-        run.candidate, run.terms = CandidateRef(*observe(handle.store)), None
+        run.candidate, run.terms = CandidateRef.of(handle.look()), None
     if run.candidate is None:
         return []
     return diff(handle.store, (run.terms.base if run.terms else handle.base).tree, run.candidate.content)

@@ -18,11 +18,15 @@ from mandatemarshal.runs.escalation import Conflict, Decision, Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Judgement, Review
 from mandatemarshal.runs.run import (
+    Attempt,
     Baseline,
     Breach,
     CandidateRef,
+    Delivery,
+    Destination,
     Fact,
     LaunchRecord,
+    Origin,
     Refs,
     Report,
     Run,
@@ -66,23 +70,25 @@ class RunStarted(Event, tag="run-started"):
     fix_rounds: int = 0
     cautions: list[str] = []
     """Both come from a run that an agent aborted (R5)."""
+    origin: Origin | None = None
+    destination: Destination | None = None
 
     def change(self, run: Run) -> None:
         run.fix_rounds, run.cautions = self.fix_rounds, self.cautions
+        run.origin, run.destination = self.origin, self.destination
 
 
 class TaskSet(Event, tag="task-set"):
     task: Task
 
     def move(self, run: Run) -> Move:
-        before = run.task or Task(builds=False)
-        return "note" if (before.objective, before.checks) == (self.task.objective, self.task.checks) else "change"
+        before, after = run.task or Task(builds=False), self.task
+        is_same = (before.objective, before.checks, before.here) == (after.objective, after.checks, after.here)
+        return "note" if is_same else "change"
 
     def change(self, run: Run) -> None:
         if self.move(run) == "change":
             _change_terms(run, self.by)
-        if self.task.builds and not run.builds:
-            run.build_due = True
         run.task = self.task
 
 
@@ -124,7 +130,40 @@ class CandidateObserved(Event, tag="candidate-observed"):
     def change(self, run: Run) -> None:
         if self.move(run) == "change":
             _void(run)
+            run.commit = None
         run.candidate, run.baseline = self.candidate, self.baseline or run.baseline
+
+
+class FaultsGiven(Event, tag="faults-given"):
+    """The work that the run was opened with has these faults. They cost no round."""
+
+    breaches: list[Breach]
+
+    def change(self, run: Run) -> None:
+        run.sent_back, run.round_spent = self.breaches, True
+
+
+class WorkspaceMade(Event, tag="workspace-made"):
+    path: str
+    rebuilt: bool = False
+    """Whether it replaces one that was deleted or damaged."""
+    lifts_hold = False
+
+    def change(self, run: Run) -> None:
+        run.workspace = self.path
+
+
+class LastWorkKept(Event, tag="last-work-kept"):
+    """What the workspace held when its run was aborted (W5)."""
+
+    candidate: CandidateRef
+
+    def move(self, run: Run) -> Move:
+        return "account"
+
+    def change(self, run: Run) -> None:
+        _void(run)
+        run.candidate = self.candidate
 
 
 class TermsChanged(Event, tag="terms-changed"):
@@ -143,7 +182,8 @@ class ImplementerStarted(Event, tag="implementer-started"):
     thread_id: str
     baseline: Baseline | None = None
     refs: Refs | None = None
-    """Set if we launched it."""
+    attempt: Attempt | None = None
+    """Both are set if we launched it."""
 
     def move(self, run: Run) -> Move:
         return "change" if self.thread_id == run.review_thread else "implement"  # It is no longer fresh (R4).
@@ -151,7 +191,8 @@ class ImplementerStarted(Event, tag="implementer-started"):
     def change(self, run: Run) -> None:
         if self.move(run) == "change":
             _void(run)
-        run.implementer, run.at_work, run.round_spent = self.thread_id, self.refs, False
+        run.implementer, run.refs_at_launch, run.attempt = self.thread_id, self.refs, self.attempt
+        run.round_spent = False
         if baseline := self.baseline or run.baseline:
             run.baseline = msgspec.structs.replace(baseline, left=None)
 
@@ -161,8 +202,7 @@ class ImplementerEnded(Event, tag="implementer-ended"):
     misconduct: list[Breach] = []
 
     def change(self, run: Run) -> None:
-        run.at_work, run.report = None, self.report
-        run.build_due = not (self.report and self.report.status == "complete")
+        run.refs_at_launch, run.report = None, self.report
         run.misconduct = run.misconduct + self.misconduct
         if run.baseline and run.candidate:
             run.baseline = msgspec.structs.replace(run.baseline, left=run.candidate.content)
@@ -186,6 +226,9 @@ class CommandsJudged(Event, tag="commands-judged"):
 class RoleLaunched(Event, tag="role-played"):
     launch: LaunchRecord = msgspec.field(name="played")
     lifts_hold = False
+
+    def move(self, run: Run) -> Move:
+        return "account"
 
     def change(self, run: Run) -> None:
         run.launches = [*run.launches, self.launch]
@@ -220,7 +263,6 @@ class SentBack(Event, tag="sent-back"):
 
     def change(self, run: Run) -> None:
         run.sent_back, run.verified, run.review_thread = self.breaches, False, None
-        run.build_due = True
         run.facts = self.facts or run.facts
         if (paths := [path for breach in self.breaches for path in breach.strays]) and run.baseline and run.candidate:
             run.strays = [*run.strays, Stray(paths, run.baseline.tree, run.candidate.content)]
@@ -305,7 +347,7 @@ class ReviewVerdict(Event, tag="review-verdict"):
         elif judgement.verdict == "ESCALATE":
             _ask(run, _reviewers_question(run, review), review.candidate_id)
         elif run.standing_fix:
-            run.phase, run.build_due = table.follow(run.id, run.phase, "FIX stands", self.by), True
+            run.phase = table.follow(run.id, run.phase, "FIX stands", self.by)
 
 
 class FixInherited(Event, tag="fix-inherited"):
@@ -327,7 +369,6 @@ class FixInherited(Event, tag="fix-inherited"):
         run.reviews = [review for review in run.reviews if review is not known]
         run.reviews.append(msgspec.structs.replace(self.review, findings=findings))
         run.review_thread, run.verified = None, False
-        run.build_due = self.review.blocks or (run.build_due and not known)
 
 
 class CorrectionStarted(Event, tag="correction-started"):
@@ -359,7 +400,7 @@ class FindingRuledOn(Event, tag="finding-ruled-on"):
         if run.live and run.standing_fix:
             run.phase = table.follow(run.id, run.phase, "FIX stands", self.by)
         elif stood:
-            run.review_thread, run.build_due = None, False
+            run.review_thread = None
 
 
 class Escalated(Event, tag="escalated"):
@@ -391,7 +432,6 @@ class EscalationResolved(Event, tag="escalation-resolved"):
         elif question.code == ROUNDS_EXHAUSTED:
             run.rounds_forgiven, run.fix_rounds = run.fix_rounds, run.fix_rounds + 1
             run.sent_back = [breach for breach in run.sent_back if not breach.keys]
-            run.build_due = bool(run.sent_back) or not question.waives
 
 
 class EditsSettled(Event, tag="edits-settled"):
@@ -399,6 +439,16 @@ class EditsSettled(Event, tag="edits-settled"):
 
     restored: bool
     baseline: Baseline
+
+    def change(self, run: Run) -> None:
+        run.baseline = self.baseline
+
+
+class BaselineMoved(Event, tag="baseline-moved"):
+    """Another run delivered its change to this run's worktree."""
+
+    baseline: Baseline
+    lifts_hold = False
 
     def change(self, run: Run) -> None:
         run.baseline = self.baseline
@@ -412,14 +462,40 @@ class RunHeld(Event, tag="run-held"):
 
 
 class RunResumed(Event, tag="run-resumed"):
-    pass
+    def change(self, run: Run) -> None:
+        run.attempt = None  # Whoever resumes a run gives its implementers a new start (E1).
+
+
+class ChangeApplied(Event, tag="change-applied"):
+    """`run apply` brought the change into the checkout."""
+
+    content: str
+    lifts_hold = False
+
+    def change(self, run: Run) -> None:
+        run.applied = self.content
+
+
+class CommitMade(Event, tag="commit-made"):
+    commit: str
+    bound = True
+
+    def change(self, run: Run) -> None:
+        run.commit = self.commit
 
 
 class RunCompleted(Event, tag="run-completed"):
+    delivery: Delivery | None = None
     bound = True
 
     def move(self, run: Run) -> Move:
+        if run.live and run.destination and not self.delivery:
+            cause = f"run {run.id} completes by delivering its change"
+            raise table.refusal("TRANSITION_INVALID", cause, f"Run `mandatemarshal run resume {run.id}`.")
         return "complete"
+
+    def change(self, run: Run) -> None:
+        run.delivery = self.delivery
 
 
 class RunAborted(Event, tag="run-aborted"):
@@ -472,7 +548,7 @@ def _ask(run: Run, question: Question, candidate_id: str | None) -> None:
 
 def _spend_round(run: Run, faults: list[str], breaches: Sequence[Breach] = ()) -> None:
     """Count a fix round, or escalate if the bound has been reached (R5)."""
-    run.build_due = run.round_spent = True
+    run.round_spent = True
     if run.fix_rounds - run.rounds_forgiven < run.max_fixes:
         run.fix_rounds += 1
     elif run.phase != "escalated":

@@ -1,10 +1,13 @@
 """One caller's hold on one run: it observes the worktree and records events. Git never runs under the write lock."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+from mandatemarshal.base import processes
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import Base, find_base
 from mandatemarshal.ledger.database import Ledger, Transaction
@@ -16,6 +19,10 @@ from mandatemarshal.worktree.store import Candidate, Store
 
 if TYPE_CHECKING:
     from mandatemarshal.gate.in_force import RulesInForce
+
+
+class Aborted(KeyboardInterrupt):
+    """Another caller has aborted the run. Whatever was waiting for a child unwinds as it does for Ctrl-C."""
 
 
 class RunHandle:
@@ -79,11 +86,33 @@ class RunHandle:
     def require_live(self) -> None:
         table.follow(self.run.id, self.run.phase, "note", "marshal")
 
+    @contextmanager
+    def until_aborted(self) -> Iterator[None]:
+        """Run the block, but stop its children and leave it quietly if another caller aborts the run."""
+
+        def check() -> None:
+            if storage.has_ended(self.ledger, self.run.id):
+                raise Aborted
+
+        try:
+            with processes.interruptible(check):
+                yield
+        except (Aborted, Refusal):
+            self.run = storage.load(self.ledger, self.run.id)
+            if self.run.phase != "aborted":
+                raise
+
+    def look(self) -> Candidate | CandidateRef:
+        """Return the candidate as it is now, without recording it."""
+        if self.run.origin is None:
+            return observe(self.store)
+        return self.run.candidate or self.run.origin.candidate
+
     def observe(self, found: Candidate | CandidateRef | None = None, *, by_our_command: bool = False) -> bool:
         """Store any change of candidate, base or contracts before anything is judged (R3). True if bytes changed."""
         self.require_live()
         before = self.run.candidate
-        found = found or observe(self.store)
+        found = found or self.look()
         if before is None or (before.id, before.head) != (found.id, found.head):
             self.capture(found, by_our_command=by_our_command)
         for derived in ("base", "in_force", "changed"):
@@ -98,7 +127,19 @@ class RunHandle:
         baseline = authorship.absorb(self.store, self.run.baseline, found.content, by_our_command)
         if baseline:
             authorship.keep(self.store, self.run.id, baseline)
-        self.record(events.CandidateObserved(CandidateRef(found.id, found.tree, found.content, found.head), baseline))
+        self.record(events.CandidateObserved(CandidateRef.of(found), baseline))
+
+    def adopt(self, content: str) -> None:
+        """Make the tree that `prepare` left the candidate, where the run works. No implementer is blamed for it."""
+        from mandatemarshal.workspaces import delivery
+
+        delivery.apply(self.store, self.candidate.content, content, "`prepare`", self.run.id)
+        self.observe(by_our_command=True)
+
+    @property
+    def checks_in_place(self) -> bool:
+        """Whether the checks run in the checkout itself. They do beside an implementer that we launched there."""
+        return self.run.origin is None and (self.run.builds or bool(self.run.task and self.run.task.here))
 
     @property
     def candidate(self) -> CandidateRef:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.records import Route, Usage
 from mandatemarshal.runs import events
-from mandatemarshal.runs.run import LaunchRecord
+from mandatemarshal.runs.run import Delivery, LaunchRecord
 
 Tone = Literal["plain", "good", "bad", "held"]
 _OF_VERDICT: dict[str, Tone] = {"PASS": "good", "FIX": "bad", "ESCALATE": "held"}
@@ -20,10 +20,21 @@ class Line(NamedTuple):
 
 def tell(event: events.Event) -> Line:
     match event:
-        case events.RunStarted(fix_rounds=spent):
+        case events.RunStarted(fix_rounds=spent, origin=origin):
+            words = f"Run started from {origin.words}" if origin else "Run started"
             return Line(
-                "Run started" + (f", with {spent} fix rounds spent before an abort" if spent else ""), routine=True
+                words + (f"; {spent} fix rounds were spent before an abort" if spent else ""), routine=not origin
             )
+        case events.FaultsGiven():
+            return Line("To put right: " + " ".join(breach.message for breach in event.breaches))
+        case events.WorkspaceMade(rebuilt=True):
+            return Line("The workspace was deleted or damaged. It was made again with the work last seen there", "held")
+        case events.WorkspaceMade():
+            return Line(f"Workspace: {event.path}")
+        case events.ChangeApplied():
+            return Line("The change was applied to the checkout")
+        case events.CommitMade():
+            return Line(f"Committed as {event.commit[:10]}", routine=True)
         case events.TaskSet(task=task):
             return Line(
                 f"Asked to {'build' if task.builds else 'review'}: {task.objective or 'the change'}", routine=True
@@ -79,8 +90,15 @@ def tell(event: events.Event) -> Line:
         case events.RunHeld(hold=hold):
             return Line(f"Held: {hold.message}", "held", routine=True)
         case events.RunCompleted():
-            return Line("Completed", "good", routine=True)
+            return Line(f"Completed{f'. {delivered(event.delivery)}' if event.delivery else ''}", "good", routine=True)
     return Line(event.name.replace("-", " ").capitalize())
+
+
+def delivered(delivery: Delivery) -> str:
+    """Say where a change went."""
+    if delivery.commit is None:
+        return "The change is in the checkout, uncommitted"
+    return f"The change is commit {delivery.commit[:10]}" + (f", on {delivery.branch}" if delivery.branch else "")
 
 
 def performance(launch: LaunchRecord) -> str:

@@ -14,7 +14,7 @@ from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import events, table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Finding, Verdict
-from mandatemarshal.runs.run import Fact, LaunchRecord, Report, Run
+from mandatemarshal.runs.run import Delivery, Fact, LaunchRecord, Report, Run
 from mandatemarshal.runs.verify.facts import account
 from mandatemarshal.worktree.project import project_id
 
@@ -52,6 +52,10 @@ class Receipt(Record, kw_only=True):
     last_event_type: str
     objective: str | None = None
     lane: Lane | None = None
+    started_from: str | None = None
+    """What a run that works apart from the checkout began with, in words."""
+    workspace: str | None = None
+    delivery: Delivery | None = None
     candidate_id: str | None = None
     tree_id: str | None = None
     git_head: str | None = None
@@ -104,6 +108,9 @@ def receipt(run: Run) -> Receipt:
         last_event_type=run.last_event,
         objective=run.objective,
         lane=run.lane,
+        started_from=run.origin.words if run.origin else None,
+        workspace=run.workspace if run.live else None,
+        delivery=run.delivery,
         candidate_id=candidate.id if candidate else None,
         tree_id=candidate.tree if candidate else None,
         git_head=candidate.head if candidate else None,
@@ -138,7 +145,9 @@ def as_json(made: Receipt) -> dict[str, Any]:
 
 
 def hold(run: Run) -> Hold | None:
-    """Why the run cannot complete as it stands."""
+    """Return why the run cannot complete as it stands, or why its change is not where it was asked for."""
+    if run.delivery and run.delivery.diverted:
+        return Hold("RUN_RECEIPT_DELIVERY_DIVERTED", run.delivery.diverted)
     if not run.live:
         return None
     if run.question:

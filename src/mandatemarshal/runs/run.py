@@ -1,5 +1,6 @@
 """The state of a run. It is the fold of its events, and nothing else changes it."""
 
+import hashlib
 from typing import Literal
 
 import msgspec
@@ -12,6 +13,7 @@ from mandatemarshal.runs import table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Review
+from mandatemarshal.worktree.store import Candidate
 
 MAX_FIXES = 5
 Result = Literal["passed", "failed", "waived", "pending", "unchecked"]
@@ -31,6 +33,8 @@ class Task(Record):
     """If so, nobody else may loosen it or replace its packet (T3)."""
     branch: str | None = None
     """Where `review` was last asked for."""
+    here: bool = False
+    """Whether `--here` was given, so that the checks run in the checkout itself."""
 
 
 class CandidateRef(Record):
@@ -40,6 +44,56 @@ class CandidateRef(Record):
     tree: str
     content: str
     head: str | None = None
+
+    @classmethod
+    def of(cls, found: "Candidate | CandidateRef") -> "CandidateRef":
+        return cls(found.id, found.tree, found.content, found.head)
+
+    @classmethod
+    def of_tree(cls, tree: str, head: str | None) -> "CandidateRef":
+        return cls("sha256:" + hashlib.sha256(f"{tree} {tree}".encode()).hexdigest(), tree, tree, head)
+
+    def as_observed(self) -> Candidate:
+        return Candidate(self.id, self.tree, self.content, self.head)
+
+
+class Origin(Record):
+    """What a run that works apart from the checkout started from."""
+
+    candidate: CandidateRef
+    words: str
+    """The same for people, such as "main at 1a2b3c4d5e, with uncommitted edits to a.py"."""
+    branch: str | None = None
+    """The branch that was checked out then."""
+    seeded: bool = False
+    """Whether the run was given work that was already done, to verify and review."""
+
+
+class Destination(Record):
+    """Where a run's change goes once it has passed."""
+
+    to: Literal["checkout", "branch", "ref"]
+    name: str | None = None
+    """A new branch's name, or a new ref's full name."""
+
+
+class Delivery(Record):
+    """Where the change went."""
+
+    to: Literal["checkout", "branch", "ref"]
+    branch: str | None = None
+    commit: str | None = None
+    diverted: str | None = None
+    """Why it went to a branch of our naming instead of its destination."""
+
+
+class Attempt(Record):
+    """The latest implementer that we launched, for telling whether implementers get anywhere (E1)."""
+
+    content: str
+    """The candidate that it was given."""
+    is_retry: bool = False
+    """Whether the one before it got nowhere."""
 
 
 class Terms(Record):
@@ -154,15 +208,26 @@ class Run(Record, kw_only=True):
     last_event: str = ""
     hold: Hold | None = None
 
+    origin: Origin | None = None
+    """Unset if the candidate is whatever the worktree holds."""
+    destination: Destination | None = None
+    workspace: str | None = None
+    applied: str | None = None
+    """The candidate's content when `run apply` last brought it into the checkout."""
+    commit: str | None = None
+    """The commit that was made of the present candidate. It is stored before any ref moves to it."""
+    delivery: Delivery | None = None
+
     task: Task | None = None
     packet: Packet | None = None
     lane: Lane | None = None
     implementer: str | None = None
     baseline: Baseline | None = None
-    at_work: Refs | None = None
-    """Set while an implementer that we launched has not been seen to end."""
-    build_due: bool = False
+    refs_at_launch: Refs | None = msgspec.field(default=None, name="atWork")
+    """Kept from the launch of an implementer until it is seen to end."""
+    attempt: Attempt | None = None
     report: Report | None = None
+    """The answer of the latest implementer that ended, if it gave one."""
     commands_seen: Trust | None = None
     commands_met: list[str] = []
     misconduct: list[Breach] = []
@@ -171,14 +236,17 @@ class Run(Record, kw_only=True):
     candidate: CandidateRef | None = None
     terms: Terms | None = None
     prepared: bool = False
+    """Whether the `prepare` commands have run on this candidate."""
     checks: list[CheckResult] = []
     facts: list[Fact] | None = None
     """What the verifiers found. Unset until they have judged this candidate."""
     signals: list[Signal] = []
     warnings: list[Breach] = []
     verified: bool = False
+    """Whether this candidate kept its bounds and passed its checks. That stays true under a FIX or an escalation."""
     sent_back: list[Breach] = []
     round_spent: bool = False
+    """Whether this candidate's faults have cost a fix round, and no implementer has been given them yet."""
     review_thread: str | None = None
     """The review that is bound to the present candidate and terms."""
 
@@ -198,6 +266,31 @@ class Run(Record, kw_only=True):
     @property
     def builds(self) -> bool:
         return bool(self.task and self.task.builds)
+
+    @property
+    def place(self) -> str:
+        """Where the result goes, as the ledger's column has it."""
+        if self.origin is None:
+            return "here"
+        return self.destination.to if self.destination else "nowhere"
+
+    @property
+    def lock_key(self) -> str:
+        """The path that names this run's lock. Runs that work in the worktree itself share the worktree's."""
+        return f"{self.worktree}/{self.id}" if self.origin else self.worktree
+
+    @property
+    def implementer_is_at_work(self) -> bool:
+        return self.refs_at_launch is not None
+
+    @property
+    def needs_implementer(self) -> bool:
+        """Whether the work is unfinished, or has faults that no implementer has been given."""
+        if self.round_spent and (self.sent_back or self.standing_fix):
+            return True
+        if self.origin and self.origin.seeded and self.implementer is None:
+            return False
+        return self.report is None or self.report.status != "complete"
 
     @property
     def objective(self) -> str | None:

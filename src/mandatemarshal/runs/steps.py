@@ -13,7 +13,7 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Judgement, Review, Verdict
 from mandatemarshal.runs.run import LaunchRecord, Run
-from mandatemarshal.worktree.candidate import observe, unfold
+from mandatemarshal.worktree.candidate import unfold
 from mandatemarshal.worktree.entries import GITLINK
 from mandatemarshal.worktree.project import Project
 
@@ -85,7 +85,7 @@ def attach(handle: RunHandle, packet: Packet, by: table.Actor) -> None:
     """For a Parent, changes count from here unless it reports an implementer. The engine takes its own baseline."""
     handle.require_live()
     run = handle.run
-    baseline = None if run.baseline or run.builds else authorship.take(handle.store, run, observe(handle.store), packet)
+    baseline = None if run.baseline or run.builds else authorship.take(handle.store, run, handle.look(), packet)
     happened: list[events.Event] = [events.PacketAttached(packet, baseline, by=by)]
     if run.lane and run.packet and packet.routing.lane not in (run.lane, run.packet.routing.lane):
         reason = packet.routing.reclassification_reason or packet.routing.reason
@@ -96,7 +96,8 @@ def attach(handle: RunHandle, packet: Packet, by: table.Actor) -> None:
 def start_implementer(handle: RunHandle, thread: str, by: table.Actor) -> None:
     """An implementer that a Parent started. Only the first one moves the baseline, so no stray write is forgiven."""
     run = handle.run
-    baseline = None if run.implementer else authorship.take(handle.store, run, observe(handle.store), run.packet)
+    is_first = not (run.implementer or run.origin)
+    baseline = authorship.take(handle.store, run, handle.look(), run.packet) if is_first else None
     handle.record(events.ImplementerStarted(thread, baseline, by=by))
 
 
@@ -150,7 +151,7 @@ def close_review(handle: RunHandle, thread: str, judgement: Judgement, launch: L
         elif review and settled.verdict == "ESCALATE":
             coverage.undo_passes(tx, handle.store.project, tree, base)
 
-    handle.record(events.RoleLaunched(launch), events.ReviewVerdict(thread, settled), also=tell_the_gate)
+    handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
 
 
 def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:

@@ -1,7 +1,7 @@
 """Runs in the ledger: their events, their state, and the facts that reach from one run into the next."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import msgspec
 
@@ -18,31 +18,35 @@ from mandatemarshal.worktree.project import Project, locate
 
 
 def ensure(ledger: Ledger, project: Project, agent: str | None = None) -> tuple[Run, bool]:
-    """The worktree's live run, and whether it had to be started."""
+    """Return the live run that works in the worktree itself, and whether it had to be started."""
     refuse_recursion()
     if run := live(ledger, project.top):
         return run, False
-    import uuid
-
     from mandatemarshal.rules import agents, start_commit
-    from mandatemarshal.runs import housekeeping
 
     start_commit.remember(ledger, project)
     agent = agents.agent_name(ledger, project, agent)
     with ledger.write() as tx:
         if run := live(ledger, project.top):
             return run, False
-        run_id = f"mm-{tx.at[:10].replace('-', '')}-{uuid.uuid4()}"
-        run = Run(
-            id=run_id, worktree=project.top, project=project.root, version=__version__, started_at=tx.at, agent=agent
-        )
-        append(tx, run, _opening(last_ended(ledger, project.top)))
-    housekeeping.collect_when_due()
-    return run, True
+        return create(tx, project, agent, started_after(last_ended(ledger, project.top))), True
 
 
-def _opening(before: Run | None) -> events.RunStarted:
-    """An agent gains nothing by aborting: the rounds that it spent, and what was wrong, go to the next run (R5)."""
+def create(tx: Transaction, project: Project, agent: str | None, started: events.RunStarted) -> Run:
+    """Store a new run with its first event."""
+    import uuid
+
+    from mandatemarshal.runs import housekeeping
+
+    run_id = f"mm-{tx.at[:10].replace('-', '')}-{uuid.uuid4()}"
+    run = Run(id=run_id, worktree=project.top, project=project.root, version=__version__, started_at=tx.at, agent=agent)
+    append(tx, run, started)
+    tx.afterwards(housekeeping.collect_when_due)
+    return run
+
+
+def started_after(before: Run | None) -> events.RunStarted:
+    """Return a run's first event. If an agent aborted the run before, its rounds and faults carry over (R5)."""
     if not before or before.phase != "aborted" or before.ended_by == "owner":
         return events.RunStarted(by=caller())
     faults = [breach.message for breach in before.sent_back + before.misconduct]
@@ -65,7 +69,7 @@ def load(ledger: Ledger, name: str | None, folder: str = ".") -> Run:
         raise Refusal("RUN_ID_REQUIRED", "no run was named", "Give its id, or . for this worktree's latest.")
     if name is None or name == ".":
         top = locate(folder).top
-        if run := live(ledger, top) or last_ended(ledger, top):
+        if run := latest(ledger, top):
             return run
         next_step = "Start one with `mandatemarshal run ensure`, or name one from `mandatemarshal run list`."
         raise Refusal("RUN_ID_REQUIRED", f"{top} has had no run", next_step)
@@ -80,17 +84,34 @@ def short_name(run_id: str) -> str:
     return run_id[12:20]
 
 
-def live(ledger: Ledger, worktree: str) -> Run | None:
-    return next(iter(_select(ledger, "WHERE worktree = ? AND ended IS NULL", worktree)), None)
-
-
-def last_ended(ledger: Ledger, worktree: str) -> Run | None:
-    where = "WHERE worktree = ? AND ended IS NOT NULL ORDER BY ended DESC LIMIT 1"
+def latest(ledger: Ledger, worktree: str) -> Run | None:
+    """Return the run that was started last from this worktree, live or not."""
+    where = "WHERE rowid = (SELECT max(rowid) FROM runs WHERE worktree = ?)"
     return next(iter(_select(ledger, where, worktree)), None)
 
 
+def live(ledger: Ledger, worktree: str) -> Run | None:
+    """Return the live run that works in the worktree itself, such as a session's."""
+    return next(iter(_select(ledger, "WHERE worktree = ? AND ended IS NULL AND place = 'here'", worktree)), None)
+
+
+def live_from(ledger: Ledger, worktree: str) -> list[Run]:
+    """Return every live run that was started from this worktree, oldest first."""
+    return _select(ledger, "INDEXED BY live_runs WHERE worktree = ? AND ended IS NULL ORDER BY rowid", worktree)
+
+
+def last_ended(ledger: Ledger, worktree: str, places: Sequence[str] = ("here", "checkout")) -> Run | None:
+    """Return the run that ended last, by default of those whose change was meant for the worktree."""
+    where = "WHERE worktree = ? AND ended IS NOT NULL AND place IN (SELECT value FROM json_each(?))"
+    return next(iter(_select(ledger, f"{where} ORDER BY ended DESC LIMIT 1", worktree, _encode(places))), None)
+
+
 def all_live(ledger: Ledger) -> list[Run]:
-    return _select(ledger, "INDEXED BY one_live_run WHERE ended IS NULL")
+    return _select(ledger, "INDEXED BY live_runs WHERE ended IS NULL")
+
+
+def has_ended(ledger: Ledger, run_id: str) -> bool:
+    return ledger.value("SELECT ended FROM runs WHERE id = ?", run_id) is not None
 
 
 def newest_first(ledger: Ledger, limit: int | None = None) -> Iterator[Run]:
@@ -130,9 +151,9 @@ def append(tx: Transaction, run: Run, event: events.Event) -> None:
     facts = msgspec.to_builtins(event)
     sequence = tx.append(run.id, facts.pop("type"), facts)
     tx.execute(
-        "INSERT INTO runs VALUES (?1, ?2, ?3, ?4, ?5)"
+        "INSERT INTO runs (id, worktree, updated_at, ended, state, place) VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
         " ON CONFLICT (id) DO UPDATE SET updated_at = ?3, ended = coalesce(ended, ?4), state = ?5",
-        *(run.id, run.worktree, run.updated_at, None if run.live else sequence, _encode(run)),
+        *(run.id, run.worktree, run.updated_at, None if run.live else sequence, _encode(run), run.place),
     )
 
 

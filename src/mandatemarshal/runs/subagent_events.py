@@ -109,10 +109,11 @@ def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchR
         hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", "The run changed during the review, which voids it.")
     else:
         hold = None
+    handle.record(events.RoleLaunched(launch))
     if judgement and (hold is None or judgement.settled().verdict != "PASS"):
         steps.close_review(handle, thread, judgement, launch)
-    else:
-        handle.record(events.RoleLaunched(launch), *([events.ReviewDropped()] if is_open else []))
+    elif is_open:
+        handle.record(events.ReviewDropped())
     if hold and (is_open or handle.run.review is None):
         handle.hold(hold)
 

@@ -17,6 +17,7 @@ Actor = Literal["parent", "owner", "marshal"]
 
 Move = Literal[
     "note",
+    "account",
     "change",
     "implement",
     "correct",
@@ -60,6 +61,7 @@ _NO_REVIEW = ("REVIEWER_REQUIRED", "has no open review of this candidate")
 
 TABLE: dict[Move, Row] = {
     "note": Row(ANYONE, _STAY),
+    "account": Row(MARSHAL, _STAY | {"aborted": "aborted"}),  # What a role cost and left, even if an abort stopped it.
     "change": Row(ANYONE, _STAY | _all(_CLEARED, "working") | {"fix-required": "correcting"}),
     "implement": Row(ANYONE, _STAY | {"fix-required": "correcting"}),
     "correct": Row(

@@ -5,7 +5,7 @@ from mandatemarshal.ledger.database import Ledger
 
 MOST_REMINDERS = 3
 
-_LIVE = "FROM runs WHERE worktree = ? AND ended IS NULL"
+_LIVE = "FROM runs WHERE worktree = ? AND ended IS NULL AND place = 'here'"
 
 
 def live_run(ledger: Ledger, worktree: str) -> str | None:

@@ -20,7 +20,8 @@ def capture(caller: Caller, name: str | None) -> "Receipt":
 
     def look_ahead() -> None:
         with suppress(Refusal, OSError), Ledger() as ledger:  # Whatever fails here fails again below, in its turn.
-            if worktree := ledger.value("SELECT worktree FROM runs WHERE id = ? AND ended IS NULL", name):
+            sql = "SELECT worktree FROM runs WHERE id = ? AND ended IS NULL AND place = 'here'"
+            if worktree := ledger.value(sql, name):
                 early.append(observe(Store(caller.at(worktree).workplace())))
 
     looking = Thread(target=look_ahead)
@@ -31,7 +32,6 @@ def capture(caller: Caller, name: str | None) -> "Receipt":
     handle = runs.open_run(caller, name)
     handle.require_live()
     runs.refuse_while_implementing(handle.run)
-    store = handle.store
     looking.join()
-    handle.capture(early[0] if early else observe(store))
+    handle.capture(early[0] if early else handle.look())
     return receipt(handle.run)

@@ -1,7 +1,7 @@
-"""What the use cases that launch roles have in common: the task, the choice of host, and the worktree's lock."""
+"""What the use cases that launch roles have in common: the task, the choice of host, and the run's lock."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
 from mandatemarshal.base import config, text
@@ -33,7 +33,7 @@ USUAL = Options()
 
 
 class Engine(NamedTuple):
-    """A host and the worktree's lock. Both are had before a run is opened, so that a failure leaves no run behind."""
+    """A host and the run's lock. Both are had before a run is opened, so that a failure leaves no run behind."""
 
     caller: Caller
     host: Host
@@ -51,11 +51,22 @@ class Engine(NamedTuple):
 
 @contextmanager
 def engine_in(caller: Caller, worktree: str, options: Options) -> Iterator[Engine]:
-    """Choose the host, and hold the worktree's lock."""
-    caller.require_write_access()
+    """Choose the host, and hold the lock of the run that works in the worktree itself, which may not exist yet."""
     run = storage.live(caller.ledger, worktree)
-    host, settings = pick_host(caller, options, run.task if run else None)
-    with lock.held(worktree) as descriptor:
+    with _engine(caller, worktree, run.task if run else None, options) as engine:
+        yield engine
+
+
+def engine_for(caller: Caller, run: Run, options: Options) -> AbstractContextManager[Engine]:
+    """Choose the run's host, and hold its lock."""
+    return _engine(caller, run.lock_key, run.task, options)
+
+
+@contextmanager
+def _engine(caller: Caller, lock_key: str, task: Task | None, options: Options) -> Iterator[Engine]:
+    caller.require_write_access()
+    host, settings = pick_host(caller, options, task)
+    with lock.held(lock_key) as descriptor:
         yield Engine(caller, host, settings, options.effort, descriptor)
 
 
@@ -107,6 +118,7 @@ def set_task(caller: Caller, launcher: Launcher, task: Task, *, keeps_bound: boo
             effort=task.effort or before.effort,
             of_owner=task.of_owner,
             branch=task.branch or before.branch,
+            here=task.here,
         )
     if task != before:
         launcher.handle.record(events.TaskSet(task, by=caller.actor))

@@ -60,7 +60,7 @@ def review_run(caller: Caller, name: str | None, options: Options = USUAL) -> Re
     """Launch a reviewer for a run, after any verification that is still due, and record its verdict."""
     handle = runs.open_run(caller, name)
     handle.require_live()
-    with launching.engine_in(caller, handle.run.worktree, options) as engine:
+    with launching.engine_for(caller, handle.run, options) as engine:
         launcher = engine.launcher(handle.run)
         launcher.handle.observe()
         events.require_reviewable(launcher.handle.run)

@@ -89,10 +89,12 @@ def verify(caller: Caller, name: str | None) -> Verified:
 
     caller.require_write_access()
     run = open_run(caller, name).run
-    with lock.held(run.worktree):
+    passed = False
+    with lock.held(run.lock_key):
         handle = handle_for(caller, storage.load(caller.ledger, run.id))  # It may have moved on while we waited.
         handle.observe()
-        passed = verification.verify(handle, prepare=True)
+        with handle.until_aborted():
+            passed = verification.verify(handle, prepare=True)
     return Verified(receipt(handle.run), passed)
 
 
@@ -165,7 +167,8 @@ def open_run(caller: Caller, name: str | None) -> RunHandle:
     """Return a handle on a run that this caller may change now."""
     handle = handle_for(caller, changeable(caller, name))
     # A host may keep MANDATEMARSHAL_ROLE from its MCP servers, so this caller may be the role that is at work (R12).
-    if caller.sandboxed and lock.is_held(handle.run.worktree):
+    # A role in a workspace does not reach the run's worktree, so `changeable` has refused it.
+    if caller.sandboxed and not handle.run.origin and lock.is_held(handle.run.lock_key):
         raise _driven_by_another(handle.run)
     _note_parent(caller, handle)
     return handle
@@ -181,7 +184,7 @@ def handle_for(caller: Caller, run: Run) -> RunHandle:
 
 def refuse_while_implementing(run: Run) -> None:
     """Refuse a step that would take the half-done files of a launched implementer for its result."""
-    if run.at_work and lock.is_held(run.worktree):
+    if run.implementer_is_at_work and lock.is_held(run.lock_key):
         raise _driven_by_another(run)
 
 

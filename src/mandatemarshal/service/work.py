@@ -52,7 +52,7 @@ def resume(caller: Caller, name: str | None, options: Options = USUAL) -> Receip
     if handle.run.phase == "completed" or handle.run.question:
         return receipt(handle.run)
     handle.require_live()
-    with launching.engine_in(caller, handle.run.worktree, options) as engine:
+    with launching.engine_for(caller, handle.run, options) as engine:
         launcher = engine.launcher(handle.run)
         launcher.handle.observe()
         driver.drive(launcher, builds=launcher.handle.run.builds)

@@ -1,4 +1,4 @@
-"""One engine to a worktree. Launched roles inherit the lock, so it lasts as long as any of them does (R10)."""
+"""One engine to a run. Launched roles inherit the lock, so it lasts as long as any of them does (R10)."""
 
 import fcntl
 import os
@@ -15,23 +15,24 @@ _PATIENCE = processes.GRACE + 1
 
 
 @contextmanager
-def held(worktree: str) -> Iterator[int]:
-    descriptor = os.open(os.path.join(home.folder("locks"), project_id(worktree)), os.O_RDWR | os.O_CREAT, 0o600)
+def held(key: str) -> Iterator[int]:
+    """Hold the lock that a path names: a worktree, or a run's `lock_key`."""
+    descriptor = os.open(os.path.join(home.folder("locks"), project_id(key)), os.O_RDWR | os.O_CREAT, 0o600)
     try:
         deadline = time.monotonic() + _PATIENCE
         while not _try(descriptor, fcntl.LOCK_EX):
             if time.monotonic() > deadline:
-                cause = f"another mandatemarshal, or an agent that it launched, is at work in {worktree}"
-                raise Refusal("RUN_RECEIPT_LOCKED", cause, "Wait for it, or use another worktree.")
+                cause = f"another mandatemarshal, or an agent that it launched, is at work on {key}"
+                raise Refusal("RUN_RECEIPT_LOCKED", cause, "Wait for it, or stop it with `mandatemarshal run abort`.")
             time.sleep(0.02)
         yield descriptor
     finally:
         os.close(descriptor)
 
 
-def is_held(worktree: str) -> bool:
+def is_held(key: str) -> bool:
     try:
-        with open(home.path("locks", project_id(worktree)), "rb") as file:
+        with open(home.path("locks", project_id(key)), "rb") as file:
             return not _try(file.fileno(), fcntl.LOCK_SH)
     except FileNotFoundError:
         return False

@@ -4,8 +4,8 @@ from typing import Literal
 
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import intermediate
-from mandatemarshal.runs import events, steps, storage
-from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs import delivering, events, steps, storage
+from mandatemarshal.runs.handle import Aborted, RunHandle
 from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.run import Breach, Run
@@ -19,7 +19,7 @@ def next_step(run: Run, *, builds: bool) -> Step | None:
         return None
     if builds and not run.packet:
         return "plan"
-    if builds and run.build_due:
+    if builds and run.needs_implementer:
         return "implement"
     if run.standing_fix and not builds:
         return None
@@ -31,31 +31,52 @@ def next_step(run: Run, *, builds: bool) -> Step | None:
 def drive(launcher: Launcher, *, builds: bool, completes: bool = True) -> None:
     """Go on from the observed candidate until the run ends or stops. Each step observes whatever it let run."""
     handle = launcher.handle
+    with handle.until_aborted():
+        try:
+            _pick_up(handle)
+            while step := next_step(handle.run, builds=builds):
+                if step == "complete" and not completes:
+                    break
+                if not _take(launcher, step) and not builds:
+                    break
+        except Aborted:
+            raise
+        except KeyboardInterrupt:
+            _interrupted(handle)
+
+
+def _pick_up(handle: RunHandle) -> None:
+    """Settle what happened since the run was last driven."""
     if handle.run.hold:
         handle.record(events.RunResumed(by=storage.caller()))
-    if handle.run.at_work:
+    if handle.run.implementer_is_at_work:
         implementing.end_interrupted(handle, at_once=False)
     if handle.run.phase == "passed" and _has_new_history(handle):
         handle.record(events.TermsChanged())
-    try:
-        while step := next_step(handle.run, builds=builds):
-            if step == "plan":
-                planning.plan(launcher)
-            elif step == "implement":
-                implementing.implement(launcher)
-            elif step == "review":
-                reviewing.review(launcher)
-            elif step == "verify":
-                if not _verify(handle) and not builds:
-                    return
-            elif not completes:
-                return
-            elif verification.verify(handle) and handle.run.phase == "passed":  # A mandate may be newer than the PASS.
-                handle.record(events.RunCompleted())
-            elif not builds:
-                return
-    except KeyboardInterrupt:
-        _interrupted(handle)
+
+
+def _take(launcher: Launcher, step: Step) -> bool:
+    """Take one step. Returns False if it found the candidate at fault."""
+    match step:
+        case "plan":
+            planning.plan(launcher)
+        case "implement":
+            implementing.implement(launcher)
+        case "verify":
+            return _verify(launcher.handle)
+        case "review":
+            reviewing.review(launcher)
+        case "complete":
+            return _complete(launcher.handle)
+    return True
+
+
+def _complete(handle: RunHandle) -> bool:
+    """Verify once more, since a mandate may be newer than the PASS, and then deliver the change."""
+    if not (verification.verify(handle) and handle.run.phase == "passed"):
+        return False
+    delivering.complete(handle)
+    return True
 
 
 def _has_new_history(handle: RunHandle) -> bool:
@@ -89,7 +110,7 @@ def _interrupted(handle: RunHandle) -> None:
     handle.run = storage.load(handle.ledger, handle.run.id)
     if not handle.run.live:
         return
-    if handle.run.at_work:
+    if handle.run.implementer_is_at_work:
         handle.observe()
         implementing.end_interrupted(handle, at_once=True)
     if handle.run.phase == "reviewing":

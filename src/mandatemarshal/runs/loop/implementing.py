@@ -41,7 +41,7 @@ def implement(launcher: Launcher) -> None:
     result = launcher.launch(run.lane, prompt, Answer, findings=findings)
     handle.observe()
     report = result.answer and _bounded(result.answer)
-    happened: list[events.Event] = [events.RoleLaunched(result.record)]
+    happened: list[events.Event] = []
     if result.commands is not None:
         happened.append(commands.judge_commands(handle, result.commands, "observed"))
     elif admitted := _admitted_commands(result.raw):
@@ -78,8 +78,8 @@ def _baseline(handle: RunHandle) -> Baseline:
 
 
 def _moved_refs(handle: RunHandle) -> list[Breach]:
-    assert handle.run.at_work
-    return commands.judge_refs(handle, handle.run.at_work)
+    assert handle.run.refs_at_launch
+    return commands.judge_refs(handle, handle.run.refs_at_launch)
 
 
 def _consequences(run: Run, answer: Answer, report: Report) -> list[events.Event]:

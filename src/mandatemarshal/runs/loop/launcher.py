@@ -1,6 +1,7 @@
 """Puts one role of a run on a host, and turns what comes back into a typed answer or a hold."""
 
 import os
+import time
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
@@ -9,15 +10,16 @@ import msgspec
 from mandatemarshal.base import documents, patterns, text
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route
-from mandatemarshal.hosts.launch import Host, Launch
+from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route, Usage
+from mandatemarshal.hosts.launch import Host, Launch, Outcome
 from mandatemarshal.ledger import trace
 from mandatemarshal.rules.rule import as_json
-from mandatemarshal.runs import budget
+from mandatemarshal.runs import budget, events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import LaunchRecord
 
 T = TypeVar("T")
+STOPPED = "RUN_RECEIPT_INTERRUPTED"
 
 
 class LaunchResult(NamedTuple, Generic[T]):
@@ -64,12 +66,12 @@ class Launcher(NamedTuple):
         readable: Sequence[str] = (),
         **request: object,
     ) -> LaunchResult[T]:
-        """Launch a role in the worktree, or read-only in a frozen `copy`."""
+        """Launch a role where the run works, or read-only in a frozen `copy`, and record the launch."""
         handle, run, route = self.handle, self.handle.run, self.route(role)
         say = handle.on_activity or (lambda _: None)
         say(f"The {role} is at work")
         shared = {"packet": run.packet, "rules": [as_json(rule) for rule in handle.in_force.rules], "findings": []}
-        outcome = self.host.launch(
+        outcome = self._counted_if_stopped(
             Launch(
                 role=role,
                 subject=run.id,
@@ -97,7 +99,19 @@ class Launcher(NamedTuple):
         launched = LaunchRecord(
             role, self.host.name, "observed", route, outcome.observed, outcome.thread, outcome.usage, failure
         )
+        handle.record(events.RoleLaunched(launched))
         return LaunchResult(launched, answer, hold, outcome.commands, outcome.answer or {})
+
+    def _counted_if_stopped(self, launch: Launch) -> Outcome:
+        """Play the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
+        started = time.monotonic()
+        try:
+            return self.host.launch(launch)
+        except KeyboardInterrupt:
+            usage = Usage(seconds=round(time.monotonic() - started, 3))
+            stopped = LaunchRecord(launch.role, self.host.name, "observed", launch.route, usage=usage, failure=STOPPED)
+            self.handle.record(events.RoleLaunched(stopped))
+            raise
 
     def _effort_for(self, changed: Sequence[str]) -> Effort:
         """The highest effort that any changed path calls for. A path with no setting calls for the authority's."""

@@ -4,7 +4,7 @@ import msgspec
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
-from mandatemarshal.runs import events, packet, steps
+from mandatemarshal.runs import packet, steps
 from mandatemarshal.runs.loop import prompts
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.worktree.frozen import frozen
@@ -16,7 +16,6 @@ def plan(launcher: Launcher) -> None:
         return
     with frozen(handle.store, handle.candidate.content) as copy:
         result = launcher.launch("packet-planner", prompts.for_planner(handle), packet.Packet, copy=copy)
-    handle.record(events.RoleLaunched(result.record))
     if result.hold and not result.raw:
         handle.hold(result.hold)
         return

@@ -21,7 +21,7 @@ def review(launcher: Launcher) -> None:
         return
     shown = review_input.gather(handle)
     thread = new_thread("fresh-reviewer")
-    folder = home.folder("reviews", project_id(handle.run.worktree))  # The engine's lock makes it ours alone.
+    folder = home.folder("reviews", project_id(handle.run.lock_key))  # The run's lock makes it ours alone.
     diff_path = os.path.join(folder, "change.diff")
     try:
         with open(diff_path, "w", encoding="utf-8", errors="backslashreplace", newline="") as file:
@@ -46,12 +46,16 @@ def review(launcher: Launcher) -> None:
     if result.raw.get("candidateId") not in (None, candidate.id):
         judgement, hold = None, Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer's answer names another candidate.")
     elif judgement and (handle.run.phase, handle.run.review_thread) != ("reviewing", thread):
-        what = "worktree" if handle.candidate.id != candidate.id else "run's packet, base or contracts"
+        what = (
+            ("workspace" if handle.run.origin else "worktree")
+            if handle.candidate.id != candidate.id
+            else "run's packet, base or contracts"
+        )
         hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", f"The {what} changed during the review, which voids it.")
     objections = ("FIX",) if handle.run.question else ("FIX", "ESCALATE")  # These count even if they come late.
     if judgement and (hold is None or judgement.settled().verdict in objections):
         steps.close_review(handle, thread, judgement, result.record)
     else:
-        handle.record(events.RoleLaunched(result.record), events.ReviewDropped())
+        handle.record(events.ReviewDropped())
     if hold:
         handle.hold(hold)

@@ -11,28 +11,22 @@ A refusal is raised as `Refusal`. A run that is held is not an error: its receip
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from typing import Literal
 
-from mandatemarshal import inbox as _inbox
-from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal, from_os_error
-from mandatemarshal.gate import decision as _gate
-from mandatemarshal.gate.decision import Answer as Coverage
-from mandatemarshal.guard import preflight as _preflight
-from mandatemarshal.guard.decision import Decision
-from mandatemarshal.inbox import Item
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, drafting, expiry, issuing
-from mandatemarshal.rules import storage as rule_storage
-from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import refresh
-from mandatemarshal.runs.escalation import Decision as Resolution
-from mandatemarshal.runs.receipt import Receipt
+from mandatemarshal.service import gate as _gate
+from mandatemarshal.service import mandates as _mandates
+from mandatemarshal.service import preflight as _preflight
 from mandatemarshal.service import review as _review
 from mandatemarshal.service import run_views, runs
 from mandatemarshal.service import work as _work
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.gate import Coverage
+from mandatemarshal.service.inbox import Item, waiting
 from mandatemarshal.service.overview import Overview, overview
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service.preflight import Decision
+from mandatemarshal.service.rules import Enforcement, Rule
+from mandatemarshal.service.run_views import Receipt
 
 __all__ = [
     "Coverage",
@@ -86,7 +80,7 @@ def resume(run_id: str) -> Receipt:
         return _work.resume(caller, run_id)
 
 
-def resolve(run_id: str, decision: Resolution, note: str) -> Receipt:
+def resolve(run_id: str, decision: Literal["continue", "abort"], note: str) -> Receipt:
     """Answer an escalation. Owner only."""
     with _caller() as caller:
         return runs.resolve(caller, run_id, decision, note)
@@ -99,8 +93,8 @@ def receipt(run_id: str) -> Receipt:
 
 def gate(revision: str = "HEAD", *, since: str | None = None, project: Path = ".") -> Coverage:
     """Whether a commit may leave the machine."""
-    with _ledger() as ledger:
-        return _gate.check(ledger, locate(os.fspath(project)), revision, since, checking="as-caller").answer()
+    with _caller(project) as caller:
+        return _gate.check(caller, revision, since)
 
 
 def set_mandate(
@@ -113,48 +107,39 @@ def set_mandate(
     protect: Sequence[str] = (),
 ) -> Rule:
     """Give every session an order. `ttl` is seconds, or a duration such as `90m`. Owner only."""
-    identity.require_owner("set a mandate")
-    draft = drafting.draft(
-        "mandate",
-        text,
-        scope=scope,
-        expires_at=None if ttl is None else expiry.after(ttl),
-        enforce=enforce,
-        deny_actions=_many(deny_actions),
-        protect=_many(protect),
-    )
-    with _ledger() as ledger:
-        return issuing.issue(ledger, draft)
+    enforcement = Enforcement(enforce, _many(deny_actions), protect=_many(protect))
+    with _caller() as caller:
+        return _mandates.issue(caller, _mandates.MandateRequest(text, scope, enforcement, ttl))
 
 
 def revoke_mandate(mandate_id: str) -> Rule:
     """Owner only."""
-    identity.require_owner("revoke a mandate")
-    with _ledger() as ledger:
-        return issuing.revoke(ledger, mandate_id)
+    with _caller() as caller:
+        return _mandates.revoke(caller, mandate_id)
 
 
 def mandates(scope: str | None = None) -> list[Rule]:
     """The active mandates, with the team's read first. `AGENT:ada` gives that agent's and everyone's."""
-    with _ledger() as ledger:
-        refresh.attempt(ledger)
-        return rule_storage.mandates(ledger, None if scope is None else agents.parse_scope(scope))
+    with _caller() as caller:
+        return _mandates.active(caller, scope).mandates
 
 
 def preflight(action: str, *, body: str | None = None, agent: str | None = None, project: Path = ".") -> Decision:
     """Whether a public action may go ahead, and under which rules."""
-    with _ledger() as ledger:
-        return _preflight.check(ledger, action, os.path.abspath(project), body, agent)
+    with _caller(project) as caller:
+        return _preflight.check(caller._replace(agent=agent), action, body)
 
 
 def status() -> Overview:
-    with _ledger() as ledger:
-        return overview(ledger)
+    """Return the live runs and conventions, the mandates and the inbox."""
+    with _caller() as caller:
+        return overview(caller.ledger)
 
 
 def inbox() -> list[Item]:
-    with _ledger() as ledger:
-        return _inbox.waiting(ledger)
+    """Return what waits for the Owner, oldest first."""
+    with _caller() as caller:
+        return waiting(caller)
 
 
 @contextmanager
@@ -163,15 +148,6 @@ def _caller(project: Path | None = None) -> Iterator[Caller]:
     try:
         with closing(Caller.here().at(project)) as caller:
             yield caller
-    except OSError as error:
-        raise from_os_error(error) from error
-
-
-@contextmanager
-def _ledger() -> Iterator[Ledger]:
-    try:
-        with Ledger() as ledger:
-            yield ledger
     except OSError as error:
         raise from_os_error(error) from error
 

@@ -1,11 +1,12 @@
 """The commands for rules, as a person and a script use them."""
 
 from mandatemarshal.cli import parser
+from mandatemarshal.service.caller import Caller
 
 
 def words(*line):
     given = parser.parse(list(line))
-    return given.declared.run(given).words()
+    return given.declared.handler(Caller(owner=True), given).words()
 
 
 def test_set_echoes_the_end_in_local_time_and_says_when_everything_is_blocked(machine):

@@ -11,8 +11,9 @@ from mcp.client.streamable_http import streamable_http_client
 from mandatemarshal import inbox
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import http as door
-from mandatemarshal.mcp import tokens
 from mandatemarshal.rules import activating, drafting, issuing
+from mandatemarshal.service import tokens
+from mandatemarshal.service.caller import Caller
 from mandatemarshal.worktree.project import locate
 from tests.support.mcp_clients import GENERATIONS
 
@@ -46,7 +47,7 @@ def test_a_token_speaks_for_its_agent_and_never_for_the_owner(url, connect, ledg
     issuing.issue(ledger, drafting.draft("mandate", "No comments", scope="AGENT:ada", deny_actions=["comment"]))
     issuing.issue(ledger, drafting.draft("mandate", "Stay out of docs", scope="AGENT:bob"))
     activating.enable(ledger, locate("."))
-    headers = {"Authorization": f"Bearer {tokens.issue(ledger, 'ada')[1]}"}
+    headers = {"Authorization": f"Bearer {tokens.issue(Caller(owner=True), 'ada')[1]}"}
     assert url.startswith("http://127.0.0.1:")
     for mode in GENERATIONS:
         transport = streamable_http_client(url, http_client=httpx2.AsyncClient(headers=headers))
@@ -63,14 +64,14 @@ def test_a_token_speaks_for_its_agent_and_never_for_the_owner(url, connect, ledg
 
 
 def test_requests_are_checked_for_token_origin_host_size_and_rate(url, ledger):
-    (first, secret), (_, other) = tokens.issue(ledger, "ada"), tokens.issue(ledger, "bob")
+    (first, secret), (_, other) = tokens.issue(Caller(owner=True), "ada"), tokens.issue(Caller(owner=True), "bob")
     assert [status(url, each) for each in (secret, None, "mmb_wrong")] == [200, 401, 401]
     assert status(url, secret, Origin="https://example.invalid") == 403
     assert status(url, secret, Host="example.invalid") == 421
     assert status(url, secret, "", **{"Content-Length": "1000001"}) == 413
     assert any(status(url, secret) == 429 for _ in range(20 * door.BURST))
     assert status(url, other) == 200
-    tokens.revoke(ledger, first.id)
+    tokens.revoke(Caller(owner=True), first.id)
     assert status(url, secret) == 401
 
 

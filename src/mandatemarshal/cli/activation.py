@@ -3,40 +3,34 @@
 import os
 from argparse import ArgumentTypeError, Namespace
 
-from mandatemarshal.base import identity
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activating, activation
-from mandatemarshal.worktree.project import Project, locate
+from mandatemarshal.service import activation
+from mandatemarshal.service.caller import Caller
 
 _PATH = argument("path", nargs="?", default=".", metavar="PATH", help="the project (default: this one)")
 _TOOL = "project_activation"
 
 
 @command("activation enable", _PATH, example="activation enable .", tool=_TOOL)
-def enable(given: Namespace) -> Reply:
+def enable(caller: Caller, given: Namespace) -> Reply:
     """Have hooks open runs in this project and hold its unreviewed pushes.
 
     Nothing is written in the project.
     """
-    project = locate(given.path)
-    with Ledger() as ledger:
-        return _status(project, activating.enable(ledger, project))
+    return _reply(activation.enable(caller.at(given.path)))
 
 
 @command("activation disable", _PATH, example="activation disable .", tool=_TOOL)
-def disable(given: Namespace) -> Reply:
+def disable(caller: Caller, given: Namespace) -> Reply:
     """Stop governing this project's runs.
 
     Only the Owner lifts the gate: after anyone else, it stays up and the inbox asks. Mandates and contracts still hold.
     """
-    project = activating.project_at(given.path)
-    with Ledger() as ledger:
-        return _status(project, activating.disable(ledger, project, by_owner=identity.is_owner()))
+    return _reply(activation.disable(caller.at(given.path)))
 
 
 def _path_not_action(typed: str) -> str:
-    """`status` is the default action, so a mistyped one would pass for its path."""
+    """Refuse a mistyped action, which would otherwise pass for the path of the default action, `status`."""
     if typed.isalpha() and not os.path.lexists(typed):
         raise ArgumentTypeError(f"{typed!r} is neither a folder nor one of enable, disable, status and resolve")
     return typed
@@ -48,10 +42,9 @@ def _path_not_action(typed: str) -> str:
     example="activation status",
     tool=_TOOL,
 )
-def status(given: Namespace) -> Reply:
+def status(caller: Caller, given: Namespace) -> Reply:
     """Say whether this project is activated."""
-    project = activating.project_at(given.path)
-    return _status(project, activation.read(project))
+    return _reply(activation.status(caller.at(given.path)))
 
 
 @command(
@@ -61,26 +54,19 @@ def status(given: Namespace) -> Reply:
     example="activation resolve . --explicit",
     tool=_TOOL,
 )
-def resolve(given: Namespace) -> Reply:
+def resolve(caller: Caller, given: Namespace) -> Reply:
     """Say whether to work under MandateMarshal here; exit 3 if not."""
-    if given.explicit:
-        project = locate(given.path)
-        with Ledger() as ledger:
-            record: activation.Record | None = activating.enable(ledger, project)
-    else:
-        project = activating.project_at(given.path)
-        record = activation.read(project)
-    enabled = bool(record and record["enabled"])
-    reason = "explicit-invocation" if given.explicit else "project-activation" if enabled else "not-activated"
-    answer = {"enabled": enabled, "reason": reason} | ({"record": record} if record else {})
-    return Reply(answer, _status(project, record).words, DONE if enabled else HELD)
+    now = activation.enable(caller.at(given.path)) if given.explicit else activation.status(caller.at(given.path))
+    reason = "explicit-invocation" if given.explicit else "project-activation" if now.enabled else "not-activated"
+    answer = {"enabled": now.enabled, "reason": reason} | ({"record": now.record} if now.record else {})
+    return Reply(answer, _reply(now).words, DONE if now.enabled else HELD)
 
 
-def _status(project: Project, record: activation.Record | None) -> Reply:
-    if record and record["enabled"]:
-        words = f"{project.root} is activated: hooks open runs there, and hold pushes that no reviewer passed."
-    elif record and record.get(activation.GATE_HELD):
-        words = f"{project.root} is disabled, but its gate stays up until the Owner disables it too."
+def _reply(now: activation.Activation) -> Reply:
+    if now.enabled:
+        words = f"{now.project} is activated: hooks open runs there, and hold pushes that no reviewer passed."
+    elif now.gate_held:
+        words = f"{now.project} is disabled, but its gate stays up until the Owner disables it too."
     else:
-        words = f"{project.root} is not activated. Mandates and contracts apply there all the same."
-    return Reply({"status": "enabled" if record and record["enabled"] else "disabled", "record": record}, lambda: words)
+        words = f"{now.project} is not activated. Mandates and contracts apply there all the same."
+    return Reply(now.as_json(), lambda: words)

@@ -3,37 +3,29 @@
 from argparse import Namespace
 
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents
-from mandatemarshal.worktree.project import Project, locate
+from mandatemarshal.service import agents
+from mandatemarshal.service.caller import Caller
 
 
 @command("agent name", argument("name", metavar="NAME", help="one word"), example="agent name ada", owner=True)
-def name(given: Namespace) -> Reply:
+def name(caller: Caller, given: Namespace) -> Reply:
     """Name the agent in this worktree, so that `--scope AGENT:NAME` reaches it."""
-    project, chosen = locate("."), agents.parse_name(given.name)
-    with Ledger() as ledger:
-        agents.bind(ledger, project, chosen)
-    return _reply(project, chosen)
+    return _reply(agents.rename(caller, given.name))
 
 
 @command("agent forget", example="agent forget", owner=True)
-def forget(_: Namespace) -> Reply:
+def forget(caller: Caller, _: Namespace) -> Reply:
     """Take this worktree's name away."""
-    project = locate(".")
-    with Ledger() as ledger:
-        agents.bind(ledger, project, None)
-    return _reply(project, None)
+    return _reply(agents.rename(caller, None))
 
 
 @command("agent show", example="agent show")
-def show(_: Namespace) -> Reply:
+def show(caller: Caller, _: Namespace) -> Reply:
     """Show the name that an agent has here."""
-    project = locate(".")
-    with Ledger() as ledger:
-        return _reply(project, agents.agent_name(ledger, project))
+    return _reply(agents.show(caller))
 
 
-def _reply(project: Project, known: str | None) -> Reply:
-    words = f"The agent in {project.top} is {known}." if known else f"An agent in {project.top} has its host's name."
-    return Reply({"worktree": project.top} | ({"name": known} if known else {}), lambda: words)
+def _reply(agent: agents.AgentName) -> Reply:
+    if agent.name:
+        return Reply(agent, lambda: f"The agent in {agent.worktree} is {agent.name}.")
+    return Reply(agent, lambda: f"An agent in {agent.worktree} has its host's name.")

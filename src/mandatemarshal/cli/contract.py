@@ -2,14 +2,11 @@
 
 from argparse import Namespace
 
-from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import rule_options
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.guard import contracts
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import drafting, issuing, policy, storage
-from mandatemarshal.rules.rule import POLICY_FILE, as_json
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import contracts
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.rules import as_json, confirmation
 
 _PROJECT = argument("--project", default=".", metavar="PATH", help="the project (default: this one)")
 
@@ -23,18 +20,13 @@ _PROJECT = argument("--project", default=".", metavar="PATH", help="the project 
     example="contract add 'The public schema is frozen' --protect schema/",
     owner=True,
 )
-def add(given: Namespace) -> Reply:
+def add(caller: Caller, given: Namespace) -> Reply:
     """Give this project a permanent rule.
 
     With no check, reviewers judge it and nothing is blocked. Each check can be repeated.
     """
-    project = locate(given.project)
-    draft = drafting.draft(
-        "contract", given.text, project=project, check_commands=given.check, **rule_options.checks(given)
-    )
-    with Ledger() as ledger:
-        rule = issuing.issue(ledger, draft)
-    return Reply(issuing.confirmation(rule), lambda: rule_options.confirmed(rule))
+    rule = contracts.add(caller.at(given.project), given.text, rule_options.enforcement(given), given.check)
+    return Reply(confirmation(rule), lambda: rule_options.confirmed(rule))
 
 
 @command(
@@ -43,17 +35,11 @@ def add(given: Namespace) -> Reply:
     _PROJECT,
     example="contract list",
 )
-def list_contracts(given: Namespace) -> Reply:
+def list_contracts(caller: Caller, given: Namespace) -> Reply:
     """List this project's contracts, with those in the base's mandatemarshal.toml."""
-    project = locate(given.project)
-    with Ledger() as ledger:
-        recorded = storage.ever(ledger) if given.all else storage.active(ledger)
-        in_file = contracts.from_base(ledger, project, afresh=True)
-    rules = [*(rule for rule in recorded if rule.kind == "contract" and storage.is_for(rule, project)), *in_file]
-    listed: dict[str, object] = {"contracts": [as_json(rule) for rule in rules]}
-    if pending := policy.pending(project, in_file):
-        listed["note"] = pending
-    return Reply(listed, lambda: rule_options.listing(rules, "No contracts.") + (f"\n\n{pending}" if pending else ""))
+    rules, note = contracts.listing(caller.at(given.project), removed_too=given.all)
+    listed = {"contracts": [as_json(rule) for rule in rules]} | ({"note": note} if note else {})
+    return Reply(listed, lambda: rule_options.listing(rules, "No contracts.") + (f"\n\n{note}" if note else ""))
 
 
 @command(
@@ -62,11 +48,20 @@ def list_contracts(given: Namespace) -> Reply:
     example="contract remove c2",
     owner=True,
 )
-def remove(given: Namespace) -> Reply:
+def remove(caller: Caller, given: Namespace) -> Reply:
     """End a contract. Its history stays."""
-    if given.id.strip().lower().startswith("c-"):
-        next_step = "Take it out of that file on the target branch."
-        raise Refusal("RULE_NOT_FOUND", f"{given.id} is the id of a contract in {POLICY_FILE}", next_step)
-    with Ledger() as ledger:
-        rule = issuing.revoke(ledger, given.id, "contract")
+    rule = contracts.remove(caller, given.id)
+    return Reply(as_json(rule), lambda: rule_options.entry(rule))
+
+
+@command(
+    "contract adopt",
+    argument("convention", metavar="CONVENTION", help="an accepted convention, or . for this project's newest"),
+    argument("--text", help="your own wording, in place of the candidate's"),
+    example="contract adopt cv-1a2b3c4d",
+    owner=True,
+)
+def adopt(caller: Caller, given: Namespace) -> Reply:
+    """Make an accepted convention a contract, with a link to its dissent."""
+    rule = contracts.adopt(caller, given.convention, given.text)
     return Reply(as_json(rule), lambda: rule_options.entry(rule))

@@ -1,82 +1,69 @@
-"""`gate`: ask whether a commit is covered, and the Owner's ways past it."""
+"""`gate` and `attest`: whether a commit is covered, and the Owner's ways past it."""
 
-import os
 from argparse import Namespace
 
 from mandatemarshal.base import clock
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
-from mandatemarshal.gate import attestation, coverage, decision, exemptions, summary
-from mandatemarshal.gate.decision import Answer
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.worktree.git import resolve
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import gate
+from mandatemarshal.service.caller import Caller
 
-REVISION = argument("revision", nargs="?", default="HEAD", metavar="REV", help="a commit (default: HEAD)")
-SINCE = argument("--since", metavar="REV", help="trust this commit's history, in place of the target branch's")
+_REVISION = argument("revision", nargs="?", default="HEAD", metavar="REV", help="a commit (default: HEAD)")
+_SINCE = argument("--since", metavar="REV", help="trust this commit's history, in place of the target branch's")
 
 
 @command(
     "gate check",
-    REVISION,
-    SINCE,
+    _REVISION,
+    _SINCE,
     argument("--signers", metavar="FILE", help="go by attestations from these OpenSSH allowed signers, not the ledger"),
     argument("--markdown", action="store_true", help="print a summary for a pull request"),
     example="gate --since origin/main",
     tool="gate",
 )
-def check(arguments: Namespace) -> Reply:
+def check(caller: Caller, arguments: Namespace) -> Reply:
     """Say whether a commit is covered by review. Exits 3 if it is not.
 
     After a rebase, merge or squash that touched none of the reviewed files, it runs the checks again and carries the
     review over. It runs no check otherwise, and never contacts a remote.
     """
-    project = locate(os.getcwd())
-    with Ledger() as ledger:
-        if arguments.signers is not None:
-            answer, steps = attestation.verify(ledger, project, arguments.revision, arguments.since, arguments.signers)
-        else:
-            decided = decision.check(ledger, project, arguments.revision, arguments.since, checking="as-caller")
-            answer, steps = decided.answer(), attestation.steps(decided)
-    code = DONE if answer.covered else HELD
+    question = arguments.revision, arguments.since, arguments.signers
     if arguments.markdown:
-        print(summary.markdown(answer, steps))
-        return Reply(None, str, code)
-    return Reply(answer, lambda: _in_words(answer), code)
+        answer, markdown = gate.summarize(caller, *question)
+        print(markdown)
+        return Reply(None, str, DONE if answer.covered else HELD)
+    answer = gate.check(caller, *question)
+    return Reply(answer, lambda: _in_words(answer), DONE if answer.covered else HELD)
 
 
 @command(
     "gate allow", argument("pattern", help="a shell pattern for branch names"), example="gate allow 'wip/*'", owner=True
 )
-def allow(arguments: Namespace) -> Reply:
+def allow(caller: Caller, arguments: Namespace) -> Reply:
     """Let work-in-progress branches take unreviewed pushes.
 
     What is pushed there earns no trust: it needs a review before it goes anywhere else, or into a pull request that is
     not a draft. The default branch, `main` and `master` are never such branches.
     """
-    with Ledger() as ledger:
-        allowed = exemptions.allow(ledger, locate(os.getcwd()), arguments.pattern)
+    allowed = gate.allow(caller, arguments.pattern)
     return Reply(allowed, lambda: f"Branches that match {allowed.pattern} now take unreviewed pushes.")
 
 
 @command(
     "gate waive",
-    REVISION,
+    _REVISION,
     argument("--note", required=True, metavar="TEXT", help="why, for the record"),
     example="gate waive --note 'Production is down'",
     owner=True,
 )
-def waive(arguments: Namespace) -> Reply:
+def waive(caller: Caller, arguments: Namespace) -> Reply:
     """Let one commit go out without a review.
 
     It covers that commit and no other: not an amended one, and not one made on top of it.
     """
-    project = locate(os.getcwd())
-    with Ledger() as ledger:
-        waiver = exemptions.waive(ledger, project, decision.commit_of(project, arguments.revision), arguments.note)
-    return Reply(
-        waiver, lambda: f"{waiver.commit[:12]} may go out unreviewed. Each use is in `mandatemarshal gate log`."
-    )
+    waiver = gate.waive(caller, arguments.revision, arguments.note)
+    words = f"{waiver.commit[:12]} may go out unreviewed. Each use is in `mandatemarshal gate log`."
+    return Reply(waiver, lambda: words)
 
 
 @command(
@@ -85,30 +72,25 @@ def waive(arguments: Namespace) -> Reply:
     example="gate withdraw 'wip/*'",
     owner=True,
 )
-def withdraw(arguments: Namespace) -> Reply:
+def withdraw(caller: Caller, arguments: Namespace) -> Reply:
     """End an allowance or a waiver."""
-    project = locate(os.getcwd())
-    with Ledger() as ledger:
-        exemptions.withdraw(ledger, project, arguments.name, resolve(project, f"{arguments.name}^{{commit}}"))
+    gate.withdraw(caller, arguments.name)
     return Reply({"withdrawn": arguments.name}, lambda: f"Withdrew {arguments.name}.")
 
 
 @command("gate list", example="gate list")
-def list_exemptions(_: Namespace) -> Reply:
+def list_exemptions(caller: Caller, _: Namespace) -> Reply:
     """Show this project's allowances and waivers."""
-    project = locate(os.getcwd())
-    with Ledger() as ledger:
-        allowances, waivers = exemptions.allowances(ledger, project), exemptions.waivers(ledger, project)
+    allowances, waivers = gate.list_exemptions(caller)
     rows = [("allowed", allowance.pattern, clock.local(allowance.at), "") for allowance in allowances]
     rows += [("waived", waiver.commit[:12], clock.local(waiver.at), waiver.note) for waiver in waivers]
     return Reply({"allowances": allowances, "waivers": waivers}, lambda: output.table(rows) or "Nothing is exempt.")
 
 
 @command("gate log", example="gate log")
-def log(_: Namespace) -> Reply:
+def log(caller: Caller, _: Namespace) -> Reply:
     """Show the gate's record: every PASS, carry, allowance and waiver, and all that went out unreviewed."""
-    with Ledger() as ledger:
-        entries = ledger.history(coverage.stream(locate(os.getcwd())))
+    entries = gate.log(caller)
 
     def words() -> str:
         rows = []
@@ -138,9 +120,28 @@ def pre_push(arguments: Namespace) -> Reply:
     return Reply(None, str)
 
 
-def _in_words(answer: Answer) -> str:
+def _in_words(answer: gate.Coverage) -> str:
     if answer.hold:
         return f"Held: {answer.commit[:12]} is not covered.\n{answer.hold.code}: {answer.hold.message}"
-    meaning = summary.MEANINGS[answer.how].format(target=answer.target)
+    meaning = gate.MEANINGS[answer.how].format(target=answer.target)
     details = [f"  run {run}" for run in answer.runs] + [f"  signed by {signer}" for signer in answer.signers]
     return "\n".join([f"Covered: {answer.commit[:12]} {meaning}.", *details])
+
+
+@command(
+    "attest",
+    _REVISION,
+    _SINCE,
+    argument("--key", required=True, metavar="FILE", help="an SSH private key, or the public half of one in ssh-agent"),
+    example="attest --key ~/.ssh/id_ed25519",
+    owner=True,
+)
+def attest(caller: Caller, arguments: Namespace) -> Reply:
+    """Sign what covers a commit into git notes, for `gate --signers` to check on another machine.
+
+    The note is an in-toto Statement about the commit's tree, so it holds through an amend or a squash that keeps it.
+    """
+    made = gate.attest(caller, arguments.key, arguments.revision, arguments.since)
+    return Reply(
+        made._asdict(), lambda: f"Attested {made.commit[:12]}. Publish the note with `git push origin {made.ref}`."
+    )

@@ -6,27 +6,26 @@ import termios
 import tty
 from argparse import Namespace
 
-from mandatemarshal import inbox
-from mandatemarshal.base import clock, identity, processes, text
+from mandatemarshal.base import clock, processes, text
 from mandatemarshal.cli import main, output
 from mandatemarshal.cli.command import DONE, Reply, argument, command
-from mandatemarshal.inbox import Answer, Item
-from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.inbox import Answer, Item, waiting
 
 _IN_THE_BACKGROUND = "It goes on in the background; `mandatemarshal status` follows it."
 
 
 @command("inbox", argument("--list", action="store_true", help="only list, even at a terminal"), example="inbox")
-def answer(arguments: Namespace) -> Reply:
+def answer(caller: Caller, arguments: Namespace) -> Reply:
     """Answer what waits for the Owner: escalations, held runs, disputes, proposals, waiver requests and conventions.
 
     At a terminal one key answers an item and resumes its run. Where an answer takes a note, Shift asks for it first.
     """
-    items = _waiting()
-    if arguments.list or not (items and output.for_person(arguments.json) and os.isatty(0) and identity.is_owner()):
+    items = waiting(caller)
+    if arguments.list or not (items and output.for_person(arguments.json) and os.isatty(0) and caller.owner):
         return Reply({"items": items}, lambda: "\n\n".join(map(_words, items)) or "Nothing waits for you.")
     for number, item in enumerate(items, 1):
-        if item not in _waiting():
+        if item not in waiting(caller):
             continue
         print(f"\n[{number}/{len(items)}] {output.wrapped(_words(item))}\n")
         choices = {each.key: each for each in item.answers}
@@ -36,13 +35,8 @@ def answer(arguments: Namespace) -> Reply:
         if key.lower() == "q":
             break
         if chosen := choices.get(key.lower()):
-            _carry_out(item, chosen, with_note=key.isupper(), is_last=number == len(items))
+            _carry_out(caller, item, chosen, with_note=key.isupper(), is_last=number == len(items))
     return Reply(None, str)
-
-
-def _waiting() -> list[Item]:
-    with Ledger() as ledger:
-        return inbox.waiting(ledger)
 
 
 def _words(item: Item) -> str:
@@ -71,13 +65,13 @@ def _note_at(chosen: Answer) -> int | None:
     return next((index for index, word in enumerate(chosen.command) if word.partition("=")[0] == "--note"), None)
 
 
-def _carry_out(item: Item, chosen: Answer, *, with_note: bool, is_last: bool) -> None:
+def _carry_out(caller: Caller, item: Item, chosen: Answer, *, with_note: bool, is_last: bool) -> None:
     words = list(chosen.command)
     if with_note and (at := _note_at(chosen)):
         print("Note: ", end="", flush=True)
         if note := sys.stdin.readline().strip():
             words[at : at + (1 if "=" in words[at] else 2)] = [f"--note={note}"]
-    if item not in _waiting():
+    if item not in waiting(caller):
         print("That item changed while you were reading it, so nothing was done.")
     elif words[:2] == ["run", "resume"] and not is_last:
         processes.detach_ourselves(*words)

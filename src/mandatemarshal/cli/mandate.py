@@ -10,11 +10,9 @@ from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, rule_options
 from mandatemarshal.cli.command import HELD, Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, storage, watch
-from mandatemarshal.rules.rule import Rule, as_json, stream
-from mandatemarshal.rules.team import refresh
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import mandates, rules
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.rules import Rule, as_json
 
 _ID = argument("id", metavar="ID", help="as `mandate list` shows it")
 _SCOPE = argument("--scope", metavar="AGENT:X", help="only the mandates that reach this agent")
@@ -39,40 +37,24 @@ _SCOPE = argument("--scope", metavar="AGENT:X", help="only the mandates that rea
     owner=True,
     tool="set_operator_mandate",
 )
-def set_mandate(given: Namespace) -> Reply:
+def set_mandate(caller: Caller, given: Namespace) -> Reply:
     """Give every session an order, until it expires or you revoke it.
 
     With no check it is advice: sessions are shown it, and nothing is blocked. Each check can be repeated.
     """
-    from mandatemarshal.rules import drafting, expiry, issuing
-
-    if given.ttl is not None and given.until is not None:
-        raise Refusal("TIME_INVALID", "--ttl and --until both say when it ends", "Give one of them.")
     if len(given.branch or ()) > 1:
         raise Refusal("PATTERN_INVALID", "--branch is given more than once", "Set one mandate for each branch.")
-    expires_at = None if given.ttl is None else expiry.after(given.ttl)
-    draft = drafting.draft(
-        "mandate",
+    request = mandates.MandateRequest(
         given.text,
-        scope=given.scope,
-        project=None if given.project is None or given.team else locate(given.project),
+        given.scope,
+        rule_options.enforcement(given),
+        ttl=given.ttl,
+        until=given.until,
+        project=given.project,
         branch=given.branch[0] if given.branch else None,
-        expires_at=expires_at if given.until is None else expiry.until(given.until),
-        **rule_options.checks(given),
+        team=given.team,
     )
-    with Ledger() as ledger:
-        return _issued(_for_the_team(ledger, draft, given) if given.team else issuing.issue(ledger, draft))
-
-
-def _for_the_team(ledger: Ledger, draft: Rule, given: Namespace) -> Rule:
-    from mandatemarshal.rules import expiry
-    from mandatemarshal.rules.team import issuing as team_issuing
-    from mandatemarshal.rules.team import remotes
-
-    remote = None if given.project is None else remotes.chosen(given.project)
-    return team_issuing.issue(
-        ledger, draft._replace(remote=remote), None if given.ttl is None else expiry.length(given.ttl)
-    )
+    return _issued(mandates.issue(caller, request))
 
 
 @command(
@@ -82,20 +64,15 @@ def _for_the_team(ledger: Ledger, draft: Rule, given: Namespace) -> Rule:
     example="mandate list --scope AGENT:ada",
     tool="list_active_mandates",
 )
-def list_mandates(given: Namespace) -> Reply:
+def list_mandates(caller: Caller, given: Namespace) -> Reply:
     """List the active mandates, in every project."""
-    with Ledger() as ledger:
-        caution = refresh.attempt(ledger, ended_too=given.all).caution
-        return _listed(storage.mandates(ledger, _scope(given), ended_too=given.all), caution)
+    return _listed(*mandates.active(caller, given.scope, ended_too=given.all))
 
 
 @command("mandate revoke", _ID, example="mandate revoke m1", owner=True, tool="revoke_operator_mandate")
-def revoke(given: Namespace) -> Reply:
+def revoke(caller: Caller, given: Namespace) -> Reply:
     """End a mandate now. Sessions are told at their next hook."""
-    from mandatemarshal.rules import issuing
-
-    with Ledger() as ledger:
-        rule = issuing.revoke(ledger, given.id)
+    rule = mandates.revoke(caller, given.id)
     return Reply(as_json(rule), lambda: rule_options.entry(rule))
 
 
@@ -107,19 +84,15 @@ def revoke(given: Namespace) -> Reply:
     example="mandate waive m1 --ttl 10m",
     owner=True,
 )
-def waive(given: Namespace) -> Reply:
+def waive(caller: Caller, given: Namespace) -> Reply:
     """Let one action past a mandate or contract, from one worktree.
 
     It never waives review.
     """
-    from mandatemarshal.rules import expiry, waivers
-
-    project, expires_at = locate(given.project), expiry.after(given.ttl)
-    with Ledger() as ledger:
-        rule = waivers.grant(ledger, given.id, project, expires_at)
+    rule, worktree, expires_at = rules.waive(caller.at(given.project), given.id, given.ttl)
     return Reply(
-        {"id": rule.id, "worktree": project.top, "expiresAt": expires_at},
-        lambda: f"One action from {project.top} may pass {rule.id}, {rule_options.ending(expires_at)}.",
+        {"id": rule.id, "worktree": worktree, "expiresAt": expires_at},
+        lambda: f"One action from {worktree} may pass {rule.id}, {rule_options.ending(expires_at)}.",
     )
 
 
@@ -131,15 +104,10 @@ def waive(given: Namespace) -> Reply:
     example="mandate request-waiver m1 --reason 'The hotfix has to ship today'",
     tool="request_waiver",
 )
-def request_waiver(given: Namespace) -> Reply:
+def request_waiver(caller: Caller, given: Namespace) -> Reply:
     """Ask the Owner to let one action past a mandate or contract."""
-    from mandatemarshal.rules import requests
-
-    project = locate(".")
-    with Ledger() as ledger:
-        agent = agents.agent_name(ledger, project, given.agent)
-        item = requests.request_waiver(ledger, given.id, project, given.reason, agent)
-    return Reply({"status": "waiting", "subject": item.subject, "note": requests.WAITING}, lambda: requests.WAITING)
+    waiting = rules.request_waiver(caller._replace(agent=given.agent), given.id, given.reason)
+    return Reply(waiting, lambda: waiting["note"])
 
 
 @command(
@@ -148,12 +116,9 @@ def request_waiver(given: Namespace) -> Reply:
     example="mandate accept p-1a2b3c4d",
     owner=True,
 )
-def accept(given: Namespace) -> Reply:
+def accept(caller: Caller, given: Namespace) -> Reply:
     """Set a mandate that an agent proposed."""
-    from mandatemarshal.rules import requests
-
-    with Ledger() as ledger:
-        return _issued(requests.accept(ledger, given.id))
+    return _issued(mandates.accept(caller, given.id))
 
 
 @command(
@@ -162,21 +127,16 @@ def accept(given: Namespace) -> Reply:
     example="mandate dismiss p-1a2b3c4d",
     owner=True,
 )
-def dismiss(given: Namespace) -> Reply:
+def dismiss(caller: Caller, given: Namespace) -> Reply:
     """Turn down an agent's proposal, or its request for a waiver."""
-    from mandatemarshal.rules import requests
-
-    with Ledger() as ledger:
-        requests.dismiss(ledger, given.subject)
+    rules.dismiss(caller, given.subject)
     return Reply({"dismissed": given.subject}, lambda: "Dismissed. The rules are as they were.")
 
 
 @command("mandate history", _ID, example="mandate history m1")
-def history(given: Namespace) -> Reply:
+def history(caller: Caller, given: Namespace) -> Reply:
     """Show all that happened to a mandate or contract: its issue, requests, waivers and end."""
-    with Ledger() as ledger:
-        rule = storage.find(ledger, given.id)
-        entries = ledger.history(stream(rule.id))
+    rule, entries = rules.history(caller, given.id)
     events = [{"at": entry.at, "type": entry.type, **entry.facts} for entry in entries]
     told = ("summary", "action", "worktree", "author", "by")
     rows = [
@@ -200,31 +160,23 @@ def duration(typed: str) -> float:
     _SCOPE,
     example="mandate wait --timeout 1",
 )
-def wait(given: Namespace) -> Reply:
+def wait(caller: Caller, given: Namespace) -> Reply:
     """Block until a mandate is set, is revoked or expires, then list the active ones."""
     # Many waiters wake at once, and those that have answered should not hold up the rest while they exit.
     gc.freeze()
     atexit.register(os.nice, 19)
-    scope = _scope(given)
-    with Ledger() as ledger:
-        if (changed := watch.wait(ledger, given.timeout, scope)) is not None:
-            return _listed(changed)
-        unchanged = [as_json(rule) for rule in storage.mandates(ledger, scope)]
+    if (changed := mandates.wait(caller, given.timeout, given.scope)) is not None:
+        return _listed(changed)
+    unchanged = [as_json(rule) for rule in mandates.known(caller, given.scope)]
     return Reply({"mandates": unchanged, "timedOut": True}, lambda: "No mandate changed in that time.", HELD)
 
 
-def _scope(given: Namespace) -> str | None:
-    return None if given.scope is None else agents.parse_scope(given.scope)
-
-
-def _listed(rules: list[Rule], caution: str | None = None) -> Reply:
+def _listed(listed: list[Rule], caution: str | None = None) -> Reply:
     return Reply(
-        {"mandates": [as_json(rule) for rule in rules]} | ({"warning": caution} if caution else {}),
-        lambda: rule_options.listing(rules, "No mandates.") + (f"\n\n{caution}" if caution else ""),
+        {"mandates": [as_json(rule) for rule in listed]} | ({"warning": caution} if caution else {}),
+        lambda: rule_options.listing(listed, "No mandates.") + (f"\n\n{caution}" if caution else ""),
     )
 
 
 def _issued(rule: Rule) -> Reply:
-    from mandatemarshal.rules import issuing
-
-    return Reply(issuing.confirmation(rule), lambda: rule_options.confirmed(rule))
+    return Reply(rules.confirmation(rule), lambda: rule_options.confirmed(rule))

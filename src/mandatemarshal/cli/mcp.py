@@ -9,9 +9,8 @@ from mandatemarshal.base import clock, identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.mcp import tokens
-from mandatemarshal.rules import agents
+from mandatemarshal.service import agents, tokens
+from mandatemarshal.service.caller import Caller
 
 _AGENT = argument("--agent", metavar="NAME", help="the agent whose mandates apply")
 
@@ -70,22 +69,21 @@ def proxy(given: Namespace) -> Reply:
     example="mcp token add ada",
     owner=True,
 )
-def token(given: Namespace) -> Reply:
+def token(caller: Caller, given: Namespace) -> Reply:
     """Add, list or revoke the bearer tokens of `mcp --http`.
 
     A token is shown once and speaks for one agent. Revoking it takes effect at that agent's next request.
     """
     if (given.subject is None) != (given.action == "list"):
         raise Refusal("ARGUMENT_INVALID", "the forms are `token add AGENT`, `token list` and `token revoke ID`")
-    with Ledger() as ledger:
-        if given.action == "add":
-            made, secret = tokens.issue(ledger, given.subject)
-            words = f"{secret}\nThis is token {made.id}, for {made.agent}. It is shown once."
-            return Reply(msgspec.to_builtins(made) | {"token": secret}, lambda: words)
-        if given.action == "revoke":
-            ended = tokens.revoke(ledger, given.subject)
-            return Reply(ended, lambda: _table([ended]))
-        known = tokens.ever(ledger)
+    if given.action == "add":
+        made, secret = tokens.issue(caller, given.subject)
+        words = f"{secret}\nThis is token {made.id}, for {made.agent}. It is shown once."
+        return Reply(msgspec.to_builtins(made) | {"token": secret}, lambda: words)
+    if given.action == "revoke":
+        ended = tokens.revoke(caller, given.subject)
+        return Reply(ended, lambda: _table([ended]))
+    known = tokens.ever(caller)
     return Reply({"tokens": known}, lambda: _table(known) or "No tokens.")
 
 
@@ -93,7 +91,7 @@ def _agent(given: Namespace) -> str | None:
     return None if given.agent is None else agents.parse_name(given.agent)
 
 
-def _table(listed: list[tokens.Token]) -> str:
+def _table(listed: list[tokens.BearerToken]) -> str:
     return output.table(
         (
             each.id,

@@ -1,16 +1,13 @@
 """What `mandate` and `contract` share: the options for checks, and how rules are shown to a person."""
 
-import os
 import time
 from argparse import Namespace
 from collections.abc import Collection, Sequence
-from typing import TypedDict
 
-from mandatemarshal.actions.effects import ACTIONS
 from mandatemarshal.base import clock
 from mandatemarshal.cli.command import Argument, argument
-from mandatemarshal.rules import storage
-from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, TEAM, Rule, effect
+from mandatemarshal.service import rules
+from mandatemarshal.service.rules import ACTIONS, AGENT_PREFIX, EVERYONE, TEAM, Enforcement, Rule, effect, state
 
 
 def repeatable(name: str, metavar: str, help: str, offers: Collection[str] = ()) -> Argument:
@@ -26,22 +23,9 @@ CHECKS = (
 )
 
 
-class Checks(TypedDict):
-    enforce: bool
-    deny_actions: list[str]
-    deny_commands: list[str]
-    protect: list[str]
-    require_body: list[str]
-
-
-def checks(given: Namespace) -> Checks:
-    return Checks(
-        enforce=given.enforce,
-        deny_actions=given.deny_action,
-        deny_commands=given.deny_command,
-        protect=given.protect,
-        require_body=given.require_body,
-    )
+def enforcement(given: Namespace) -> Enforcement:
+    """Read the `CHECKS`."""
+    return Enforcement(given.enforce, given.deny_action, given.deny_command, given.protect, given.require_body)
 
 
 def entry(rule: Rule) -> str:
@@ -54,29 +38,19 @@ def entry(rule: Rule) -> str:
 
 
 def confirmed(rule: Rule) -> str:
-    """A rule that was just set, with whatever may make it do less than was meant."""
+    """Describe a rule that was just set, with whatever may make it do less than was meant."""
     advice = "" if rule.enforce else "\nIt blocks nothing. To enforce it, give a check such as --deny-action push."
     return entry(rule) + advice + unmatched(rule.protect, rule.project or ".", ignore_case=True)
 
 
 def unmatched(globs: Sequence[str], folder: str, *, ignore_case: bool = False) -> str:
-    """A line about patterns that match no file, as a mistyped one would."""
-    from mandatemarshal.base import patterns
-    from mandatemarshal.worktree import git
-    from mandatemarshal.worktree.project import enclosing
-
-    if not (globs and (project := enclosing(os.path.abspath(folder)))):
-        return ""
-    if project.git_dir == project.root:  # A bare repository has no files to compare with.
-        return ""
-    files = git.split(git.git(project, "ls-files", "-z", "--cached", "--others", "--exclude-standard"))
-    wanted = {glob: patterns.compile_patterns([glob]) for glob in globs if glob[0] != "!"}
-    idle = [glob for glob, compiled in wanted.items() if not patterns.select(compiled, files, ignore_case=ignore_case)]
+    """Return a line about patterns that match no file, as a mistyped one would."""
+    idle = rules.unmatched(folder, globs, ignore_case=ignore_case)
     return f"\nNo file here matches {', '.join(idle)} yet. Check the spelling." if idle else ""
 
 
-def listing(rules: Sequence[Rule], if_none: str) -> str:
-    return "\n\n".join(map(entry, rules)) or if_none
+def listing(listed: Sequence[Rule], if_none: str) -> str:
+    return "\n\n".join(map(entry, listed)) or if_none
 
 
 def ending(stamped: str) -> str:
@@ -84,8 +58,8 @@ def ending(stamped: str) -> str:
 
 
 def _lifetime(rule: Rule) -> str:
-    if storage.state(rule) != "active":
-        return f"{storage.state(rule)} {clock.local(rule.revoked_at or rule.expires_at or '')}"
+    if state(rule) != "active":
+        return f"{state(rule)} {clock.local(rule.revoked_at or rule.expires_at or '')}"
     if rule.expires_at and rule.source == TEAM:
         return f"until {clock.local(rule.expires_at)} by the team's clock"
     if rule.expires_at:

@@ -10,10 +10,10 @@ from contextlib import suppress
 from mandatemarshal.base import clock, text
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules.team import follower
-from mandatemarshal.runs import narrative, storage
+from mandatemarshal.service import narrative, team
+from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.overview import ConventionStatus, MandateStatus, Overview, RunStatus, overview
+from mandatemarshal.service.run_views import short_name
 
 _WAITS = {
     "owner": "waits for YOU",
@@ -28,41 +28,37 @@ _WAITS = {
 
 
 @command("status", argument("--watch", action="store_true", help="keep it up to date until Ctrl-C"), example="status")
-def status(arguments: Namespace) -> Reply:
+def status(caller: Caller, arguments: Namespace) -> Reply:
     """See the runs in all worktrees, who waits for what, and the mandates with the sessions that have seen them."""
     if arguments.watch:
-        with suppress(KeyboardInterrupt), follower.following():
-            _watch() if output.for_person(arguments.json) else _stream()
+        follow = _watch if output.for_person(arguments.json) else _stream
+        with suppress(KeyboardInterrupt), team.following():
+            follow(caller)
         return Reply(None, str)
-    now = _look()
+    now = overview(caller.ledger)
     return Reply(now, lambda: _words(now))
 
 
-def _look() -> Overview:
-    with Ledger() as ledger:
-        return overview(ledger)
-
-
-def _watch() -> None:
+def _watch(caller: Caller) -> None:
     from rich.live import Live
     from rich.text import Text
 
     with Live(auto_refresh=False, screen=True) as live:
         while True:
-            lines, height = _words(_look()).split("\n"), live.console.height - 1
+            lines, height = _words(overview(caller.ledger)).split("\n"), live.console.height - 1
             if len(lines) > height:
                 lines[height - 1 :] = [f"… and {len(lines) - height + 1} more lines"]
             live.update(Text("\n".join([*lines, "(Ctrl-C ends this)"]), no_wrap=True), refresh=True)
             time.sleep(1)
 
 
-def _stream() -> None:
-    """For a program: one line of JSON whenever anything but the time has changed."""
+def _stream(caller: Caller) -> None:
+    """Print, for a program, one line of JSON whenever anything but the time has changed."""
     import msgspec
 
     last = None
     while True:
-        now = _look()
+        now = overview(caller.ledger)
         for mandate in now.mandates:
             mandate.seconds_left = None
         if now != last:
@@ -88,7 +84,7 @@ def _run_lines(run: RunStatus) -> list[str]:
     waits = f"{_WAITS[run.waits_for]}, {clock.span(time.time() - clock.seconds(run.updated_at))}"
     spent = f"{narrative.spending(run.usage)}; {text.counted(run.fix_rounds, 'fix round')}" if run.usage.seconds else ""
     details = [run.objective, run.hold.message if run.hold and run.waits_for == "resume" else None, spent]
-    return [_cut(f"{storage.short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
+    return [_cut(f"{short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
 
 
 def _convention_lines(held: ConventionStatus) -> list[str]:

@@ -4,11 +4,9 @@ from argparse import Namespace
 
 from mandatemarshal.base import clock, text
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import expiry
-from mandatemarshal.rules.rule import as_json
-from mandatemarshal.rules.team import membership, replica
-from mandatemarshal.rules.team.membership import Standing
+from mandatemarshal.service import team
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.rules import as_json
 
 _URL = argument("url", metavar="URL", help="postgresql://USER[:PASSWORD]@HOST:PORT/DATABASE")
 _NOTABLE_SKEW = 60
@@ -21,51 +19,37 @@ _NOTABLE_SKEW = 60
     example="team create postgresql://admin@db.example.com/agents",
     owner=True,
 )
-def create(given: Namespace) -> Reply:
+def create(caller: Caller, given: Namespace) -> Reply:
     """Prepare an existing PostgreSQL database for a team's mandates.
 
     It adds two roles: an operator, who sets and revokes mandates, and a reader for the machines that agents run on.
     Running it again keeps every mandate.
     """
-    from mandatemarshal.rules.team import server, tables
-
-    wanted = None if given.stale_after is None else expiry.length(given.stale_after)
-    with server.Server(server.parse(given.url), server.WRITE_SECONDS, typed=True) as connected:
-        (roles, stale_after), address = tables.create(connected, wanted), connected.pinned()
+    made = team.create(caller, given.url, given.stale_after)
+    stale_after = clock.span(made.stale_after_seconds)
     lines = [
-        f"{address['dbname']} is ready. A machine cut off from it for {clock.span(stale_after)} holds public actions.",
+        f"{made.server} is ready. A machine cut off from it for {stale_after} holds public actions.",
         "Give each new role a password, with \\password ROLE in psql. Then run `mandatemarshal team join URL`",
-        f"  as {roles.operator} where you set mandates, and",
-        f"  as {roles.reader} on every other machine.",
+        f"  as {made.operator_role} where you set mandates, and",
+        f"  as {made.reader_role} on every other machine.",
     ]
-    facts = {"operatorRole": roles.operator, "readerRole": roles.reader, "staleAfterSeconds": round(stale_after)}
-    return Reply({"server": replica.name(address), **facts}, lambda: "\n".join(lines))
+    return Reply(made, lambda: "\n".join(lines))
 
 
 @command("team join", _URL, example="team join postgresql://agents_reader@db.example.com/agents", owner=True)
-def join(given: Namespace) -> Reply:
+def join(caller: Caller, given: Namespace) -> Reply:
     """Make this machine follow a team's mandates.
 
     A password in the URL is kept in ~/.pgpass, where hooks find it. Join again to change role or server.
     """
-    with Ledger() as ledger:
-        password_file = membership.join(ledger, given.url)
-        now, address = membership.standing(ledger), replica.joined(ledger).address
-    if password_file:
-        now.note = f"The password is now in {password_file}."
-    elif replica.PASSWORD_FROM in address:
-        now.note = (
-            "Each session's PGPASSWORD will be sent to this server, and hooks and MCP servers may not inherit yours. "
-            "To avoid both, put the password in ~/.pgpass and join again."
-        )
+    now = team.join(caller, given.url)
     return Reply(now, lambda: _words(now))
 
 
 @command("team status", example="team status")
-def status(_: Namespace) -> Reply:
+def status(caller: Caller, _: Namespace) -> Reply:
     """Read the team's server, and say how this machine's copy stands. Exit 3 while public actions are held."""
-    with Ledger() as ledger:
-        now = membership.standing(ledger)
+    now = team.status(caller)
     return Reply(now, lambda: _words(now), HELD if now.hold else DONE)
 
 
@@ -76,39 +60,33 @@ def status(_: Namespace) -> Reply:
     example="team waive --ttl 2h --note 'The server is being moved'",
     owner=True,
 )
-def waive(given: Namespace) -> Reply:
+def waive(caller: Caller, given: Namespace) -> Reply:
     """Let this machine's public actions go out although the team's server cannot be read.
 
     The mandates that it already knows still apply.
     """
-    seconds = expiry.length(given.ttl)
-    with Ledger() as ledger:
-        membership.waive(ledger, seconds, given.note and text.excerpt(given.note, 1000))
+    seconds = team.waive(caller, given.ttl, given.note)
     words = f"For {clock.span(seconds)}, public actions go by this machine's copy, however old it is."
     return Reply({"waivedForSeconds": round(seconds)}, lambda: words)
 
 
 @command("team restore", example="team restore", owner=True)
-def restore(_: Namespace) -> Reply:
+def restore(caller: Caller, _: Namespace) -> Reply:
     """Give the server back the mandates and revocations that it has lost and this machine remembers."""
-    from mandatemarshal.rules.team import issuing
-
-    with Ledger() as ledger:
-        restored = issuing.restore(ledger)
+    restored = team.restore(caller)
     words = f"Restored {text.listed([rule.id for rule in restored])}." if restored else "The server lacks nothing."
     return Reply({"restored": [as_json(rule) for rule in restored]}, lambda: words)
 
 
 @command("team leave", example="team leave", owner=True)
-def leave(_: Namespace) -> Reply:
+def leave(caller: Caller, _: Namespace) -> Reply:
     """Stop following the team. Its mandates end on this machine, and on no other."""
-    with Ledger() as ledger:
-        ended = membership.leave(ledger)
+    ended = team.leave(caller)
     words = "This machine follows no team now." + (f" No longer in force here: {text.listed(ended)}." if ended else "")
     return Reply({"joined": False, "ended": ended}, lambda: words)
 
 
-def _words(now: Standing) -> str:
+def _words(now: team.Standing) -> str:
     if not now.joined:
         return "This machine follows no team. See `mandatemarshal team join --help`."
     role = {True: ", and may set mandates", False: ", read-only", None: ""}[now.may_write]

@@ -16,9 +16,9 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.mcp import mandates, tokens
+from mandatemarshal.mcp import mandates
 from mandatemarshal.mcp.server import Context, Door
-from mandatemarshal.rules.team import follower
+from mandatemarshal.service import team, tokens
 from mandatemarshal.service.caller import Caller
 
 RATE, BURST = 10, 60
@@ -61,7 +61,7 @@ def serve(address: str, announce: Callable[[str], None]) -> None:
         limit_concurrency=_MOST_CONNECTIONS,
         timeout_graceful_shutdown=2,
     )
-    with follower.following():
+    with team.following():
         uvicorn.Server(settings).run([listener])
 
 
@@ -79,7 +79,7 @@ class _Admission:
     async def _judge(self, scope: Scope) -> JSONResponse | None:
         scheme, _, secret = Headers(scope=scope).get("authorization", "").partition(" ")
         try:
-            token = await anyio.to_thread.run_sync(lambda: tokens.presented(self._here.ledger, secret))
+            token = await anyio.to_thread.run_sync(lambda: tokens.presented(self._here, secret))
         except Refusal as refusal:
             return _response(503, Refusal(refusal.code, "the server cannot read its ledger", "Tell the Owner."), {})
         if token is None or scheme.lower() != "bearer":

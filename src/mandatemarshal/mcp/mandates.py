@@ -5,14 +5,13 @@ import functools
 from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
-from mandatemarshal.guard import preflight as guard
-from mandatemarshal.guard import wording
-from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp.tool import OwnerStep, tool
-from mandatemarshal.rules import agents, drafting, expiry, issuing, requests, storage
-from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, Rule, as_json, describe
-from mandatemarshal.rules.team import refresh, replica
+from mandatemarshal.service import mandates, rules
+from mandatemarshal.service import preflight as guard
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.rules import EVERYONE, as_json, describe
+
+_as_json = functools.lru_cache(maxsize=4096)(as_json)  # Sessions list the same mandates over and over.
 
 
 class Order(Document):
@@ -45,8 +44,7 @@ class Plea(Document):
 @tool("reads", mandates="array")
 def list_active_mandates(caller: Caller, given: Scoped) -> object:
     """The Owner's standing orders. scope: AGENT:name."""
-    scope = None if given.scope is None else agents.parse_scope(given.scope)
-    return listing(caller, scope)
+    return listing(caller, given.scope)
 
 
 @tool("adds", id="string")
@@ -59,33 +57,29 @@ def set_operator_mandate(caller: Caller, given: Order) -> object:
         if isinstance(given.ttl, str) and given.ttl.strip().replace(".", "", 1).isdecimal()
         else given.ttl
     )
-    draft = drafting.draft(
-        "mandate",
-        given.text,
-        scope=given.scope,
-        expires_at=None if ttl is None else expiry.after(ttl),
-        enforce=given.enforce,
-        deny_actions=given.deny_actions,
+    request = mandates.MandateRequest(
+        given.text, given.scope, rules.Enforcement(given.enforce, given.deny_actions), ttl
     )
+    draft = mandates.draft(caller, request)
     reach = "every agent" if draft.scope == EVERYONE else draft.scope
     ending = f"until {clock.local(draft.expires_at)}" if draft.expires_at else "until you revoke it"
     return OwnerStep(
         "set a mandate",
         f"Set this mandate for {reach}, in every project, {ending}?\n\n{describe(draft._replace(id='new'))}",
-        lambda: issuing.confirmation(issuing.issue(caller.ledger, draft)),
-        lambda: requests.propose(caller.ledger, draft, caller.agent_name(caller.project())),
+        lambda: rules.confirmation(mandates.issue(_confirmed(caller), request)),
+        lambda: mandates.propose(caller, request),
     )
 
 
 @tool("ends", id="string")
 def revoke_operator_mandate(caller: Caller, given: Named) -> object:
     """End a mandate; the Owner must confirm."""
-    rule = storage.find(caller.ledger, given.id, "mandate")
+    rule = mandates.find(caller, given.id)
     return OwnerStep(
         "revoke a mandate",
         f"Revoke this mandate?\n\n{describe(rule)}",
-        lambda: as_json(issuing.revoke(caller.ledger, rule.id)),
-        lambda: requests.propose_revocation(caller.ledger, rule.id, caller.agent_name(caller.project())),
+        lambda: as_json(mandates.revoke(_confirmed(caller), rule.id)),
+        lambda: mandates.propose_revocation(caller, rule.id),
     )
 
 
@@ -95,48 +89,25 @@ def preflight(caller: Caller, given: Intent) -> object:
     release, publish."""
     if caller.remote and given.path is not None:
         raise Refusal("ARGUMENT_INVALID", "a path means nothing on another machine", "Leave it out.")
-    folder = caller.at(given.path).project().top
-    # The gate judges this machine's commits, which are not those of a caller on another.
-    decision = guard.check(
-        caller.ledger, given.action, folder, given.body, caller.agent, host=caller.host, gate=not caller.remote
-    )
-    return wording.as_report(decision)
+    return guard.as_report(guard.check(caller.at(given.path), given.action, given.body))
 
 
 @tool("adds", status="string")
 def request_waiver(caller: Caller, given: Plea) -> object:
     """Ask the Owner to let one action past a rule."""
-    project = caller.project()
-    item = requests.request_waiver(caller.ledger, given.id, project, given.reason, caller.agent_name(project))
-    return {"status": "waiting", "subject": item.subject, "note": requests.WAITING}
+    return rules.request_waiver(caller, given.id, given.reason)
 
 
 def listing(caller: Caller, scope: str | None = None) -> dict[str, object]:
-    """The active mandates. A bearer token shows only those that reach its own agent."""
-    ledger, caution = caller.ledger, None
-    if replica.team(ledger):  # Its mandates are read first, and expire by its server's clock.
-        caution = refresh.attempt(ledger).caution
-        active = [(rule, as_json(rule)) for rule in storage.mandates(ledger, scope)]
-    else:
-        # The first changes when another connection writes, and the second when this one does.
-        version = ledger.value("SELECT data_version || ' ' || total_changes() FROM pragma_data_version")
-        now = clock.stamp()
-        active = [
-            each for each in _decoded(ledger, version, scope) if not each[0].expires_at or each[0].expires_at > now
-        ]
-    found = [shown for rule, shown in active if not caller.remote or storage.addresses(rule, caller.agent)]
-    return {"mandates": found, "warning": caution} if caution else {"mandates": found}
+    """Return the active mandates as JSON."""
+    active, warning = mandates.active(caller, scope)
+    found = [_as_json(rule) for rule in active]
+    return {"mandates": found, "warning": warning} if warning else {"mandates": found}
 
 
-@functools.lru_cache(maxsize=8)
-def _decoded(ledger: Ledger, _version: str | None, scope: str | None) -> list[tuple[Rule, dict[str, object]]]:
-    """Decoding the mandates is most of a listing's cost, and they seldom change."""
-    return [(rule, as_json(rule)) for rule in storage.mandates(ledger, scope)]
-
-
-def own_scope(caller: Caller) -> str:
-    name = caller.agent_name(caller.project())
-    return AGENT_PREFIX + name if name else EVERYONE
+def _confirmed(caller: Caller) -> Caller:
+    """Return the caller for an `OwnerStep`, which the server performs only once the Owner has confirmed it."""
+    return caller._replace(owner=True)
 
 
 REMOTE = (list_active_mandates, set_operator_mandate, revoke_operator_mandate, preflight)

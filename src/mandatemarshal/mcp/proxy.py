@@ -15,18 +15,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import IO, Any
 
-from mandatemarshal.actions.effects import Effects
 from mandatemarshal.base import identity, text
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.guard import calls, decision, wording
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import delivery
-from mandatemarshal.rules.rule import describe
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.preflight import ProxiedSession
 
 _MODERN = "io.modelcontextprotocol/protocolVersion"
 _LONGEST = 64_000_000
-_MOST_TOLD = 20_000
-"""Characters of rules in one answer. The rest follow at the next try (M2)."""
 
 _LAST_WORDS = 1
 """Seconds to go on relaying for a dead server, whose own children may keep its output open."""
@@ -46,7 +41,9 @@ def relay(command: Sequence[str], agent: str | None) -> int:
     client = _Client()
     answers = threading.Thread(target=client.copy, args=(server.stdout,), daemon=True)
     answers.start()
-    threading.Thread(target=_forward, args=(client, server.stdin, _Watch(agent)), daemon=True).start()
+    threading.Thread(
+        target=_forward, args=(client, server.stdin, ProxiedSession(Caller(agent=agent))), daemon=True
+    ).start()
     code = server.wait()
     while answers.is_alive():
         before = client.lines
@@ -75,38 +72,7 @@ class _Client:
             self.lines += 1
 
 
-class _Watch:
-    """Judges the calls of one session."""
-
-    def __init__(self, agent: str | None) -> None:
-        self._agent, self._folder = agent, os.getcwd()
-        self._shown: delivery.Shown = {}
-
-    def objection(self, tool: str, arguments: dict[str, Any]) -> str | None:
-        effects = calls.effects_of(f"mcp__proxied__{tool}", arguments, self._folder)
-        if effects == Effects():
-            return None
-        line = str(arguments.get("command") or arguments.get("cmd") or "")
-        with Ledger() as ledger:
-            found = decision.decide(
-                ledger, effects, self._folder, door="proxy", agent=self._agent, shown=self._shown, line=line
-            )
-            if found.allowed:
-                for warning in filter(
-                    None, (found.warning, *(describe(each) for each in found.rules if each.unreadable))
-                ):
-                    _warn(warning)  # M4
-                return None
-            words = wording.reason(found)
-            if found.unseen:  # M3
-                news = delivery.news(
-                    ledger, self._shown, found.rules, found.project.top, lambda told: len(told) <= _MOST_TOLD
-                )
-                self._shown, words = news.shown, f"{words}\n{news.words}"
-        return words
-
-
-def _forward(client: _Client, server: IO[bytes], watch: _Watch) -> None:
+def _forward(client: _Client, server: IO[bytes], session: ProxiedSession) -> None:
     # Not `sys.stdin`: Python aborts at exit if a thread is still reading that.
     with suppress(BrokenPipeError), server, open(0, "rb", closefd=False) as requests:
         while line := requests.readline(_LONGEST + 1):
@@ -115,14 +81,14 @@ def _forward(client: _Client, server: IO[bytes], watch: _Watch) -> None:
                 error = {"code": -32600, "message": str(refusal)}
                 client.send(json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode() + b"\n")
                 return
-            passed, answer = _sift(line, watch)
+            passed, answer = _sift(line, session)
             if answer:
                 client.send(json.dumps(answer).encode() + b"\n")
             server.write(passed)
             server.flush()
 
 
-def _sift(line: bytes, watch: _Watch) -> tuple[bytes, object]:
+def _sift(line: bytes, session: ProxiedSession) -> tuple[bytes, object]:
     """What goes on to the server, and what we answer ourselves."""
     source = line.decode(errors="surrogateescape").removeprefix("\ufeff")
     try:
@@ -134,7 +100,7 @@ def _sift(line: bytes, watch: _Watch) -> tuple[bytes, object]:
         error = {"code": -32700, "message": "MandateMarshal cannot read this tool call, so it was not passed on."}
         return b"", {"jsonrpc": "2.0", "id": None, "error": error}
     batch = message if isinstance(message, list) else [message]
-    objections = [_objection(each, watch) for each in batch]
+    objections = [_objection(each, session) for each in batch]
     if not any(objections):
         return line, None
     answers = [_answer(each, words) for each, words in zip(batch, objections, strict=True) if words and "id" in each]
@@ -144,15 +110,18 @@ def _sift(line: bytes, watch: _Watch) -> tuple[bytes, object]:
     return f"[{','.join(kept)}]\n".encode(errors="surrogateescape") if kept else b"", answers
 
 
-def _objection(message: object, watch: _Watch) -> str | None:
+def _objection(message: object, session: ProxiedSession) -> str | None:
     match message:
         case {"method": "tools/call", "params": {"name": str(tool), **rest}}:
             arguments = rest.get("arguments")
             try:
-                return watch.objection(tool, arguments if isinstance(arguments, dict) else {})
+                objection, warnings = session.screen(tool, arguments if isinstance(arguments, dict) else {})
             except Exception as error:  # An unjudged call must not go out, and the session must go on.
                 _warn(text.excerpt(repr(error), 500))
                 return "MandateMarshal could not judge this call, so it was not passed on. Tell the Owner."
+            for warning in warnings:
+                _warn(warning)
+            return objection
     return None
 
 

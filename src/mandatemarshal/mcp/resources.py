@@ -8,13 +8,11 @@ import msgspec
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.guard import contracts
 from mandatemarshal.mcp import mandates
-from mandatemarshal.rules import delivery, storage
-from mandatemarshal.rules.team import refresh
-from mandatemarshal.runs.escalation import Escalation
-from mandatemarshal.runs.packet import Packet
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.documents import DOCUMENTS
+from mandatemarshal.service.mandates import own_scope
+from mandatemarshal.service.orders import in_words
 
 MANDATES = "mandatemarshal://mandates"
 INSTRUCTIONS_LIMIT = 2000
@@ -25,7 +23,6 @@ _ON_RUNS = (
     "A governed change goes run_ensure, run_packet, the edits, run_verify, run_review, then run_advance run-completed."
     " Where a receipt or refusal names `mandatemarshal run X`, call the tool run_X (run_review for resume)."
 )
-_SCHEMAS = {"packet": Packet, "escalation": Escalation}
 
 
 class Resource(NamedTuple):
@@ -34,22 +31,19 @@ class Resource(NamedTuple):
 
 
 def offered(caller: Caller) -> dict[str, Resource]:
-    found = {MANDATES: Resource("Active mandates", lambda: mandates.listing(caller, mandates.own_scope(caller)))}
-    for name, record in () if caller.remote else _SCHEMAS.items():
+    found = {MANDATES: Resource("Active mandates", lambda: mandates.listing(caller, own_scope(caller)))}
+    for name, record in () if caller.remote else DOCUMENTS.items():
         found[f"mandatemarshal://schemas/{name}"] = Resource(f"{name} schema", partial(msgspec.json.schema, record))
     return found
 
 
 def instructions(caller: Caller) -> str:
-    """The rules in force for this caller, as many as fit, and how the tools go together."""
+    """Return the rules in force for this caller, as many as fit, and how the tools go together."""
     guidance = _ON_RULES if caller.remote else f"{_ON_RULES}\n{_ON_RUNS}"
     room = INSTRUCTIONS_LIMIT - len(guidance) - 2
     try:
-        ledger, project = caller.ledger, caller.project()
-        refresh.attempt(ledger)
-        rules = [*storage.in_force(ledger, project, caller.agent_name(project)), *contracts.from_base(ledger, project)]
-        orders = delivery.news(ledger, {}, rules, project.top, lambda words: len(words) <= room).words
-        if rules and not orders:
+        orders = in_words(caller, room)
+        if orders is None:
             orders = "The Owner has standing orders that are too long to quote here. Call `list_active_mandates` now."
     except Refusal as refusal:
         orders = f"The Owner's rules cannot be read, so nothing public may go out. {text.one_line(str(refusal))}"[:room]

@@ -8,8 +8,7 @@ from mandatemarshal.base.records import Document
 from mandatemarshal.mcp import jobs
 from mandatemarshal.mcp.tool import Unlisted, tool
 from mandatemarshal.mcp.worker import JobRequest
-from mandatemarshal.rules import activating, activation
-from mandatemarshal.service import run_views, runs
+from mandatemarshal.service import activation, run_views, runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.gate import commit_named
 
@@ -69,14 +68,8 @@ class Review(Poll):
 @tool("adds", status="string")
 def project_activation(caller: Caller, given: Switch) -> object:
     """Governance here. Change it only if the user asks."""
-    caller = caller.at(given.path)
-    project = caller.project() if given.action == "status" else caller.workplace()
-    if given.action == "enable":
-        activating.enable(caller.ledger, project)
-    elif given.action == "disable":
-        activating.disable(caller.ledger, project, by_owner=False)
-    record = activation.read(project)
-    return {"status": "enabled" if record and record["enabled"] else "disabled", "record": record}
+    actions = {"status": activation.status, "enable": activation.enable, "disable": activation.disable}
+    return actions[given.action](caller.at(given.path)).as_json()
 
 
 @tool("adds", receipt="object")

@@ -16,20 +16,19 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Res
 
 from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.mcp import conventions, jobs, mandates, runs
 from mandatemarshal.mcp.resources import MANDATES
 from mandatemarshal.mcp.server import Context, Door
-from mandatemarshal.rules import storage, watch
-from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import follower
+from mandatemarshal.service import mandates as service
+from mandatemarshal.service import team
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.rules import Rule
 
 TOOLS = (*mandates.TOOLS, *runs.TOOLS, *conventions.TOOLS)
 
 
 def serve(agent: str | None, *, for_owner: bool) -> None:
-    """Until the client closes our input. With `for_owner`, a valid token sets and revokes mandates unasked."""
+    """Serve until the client closes our input. With `for_owner`, a valid token sets and revokes mandates unasked."""
     for_owner = for_owner and identity.marker() is None
     # Codex passes on no marker. With one, nothing below can take this process or its children for the Owner (T3).
     os.environ.setdefault("AI_AGENT", "mcp")
@@ -42,7 +41,7 @@ def serve(agent: str | None, *, for_owner: bool) -> None:
     caller = Caller.in_sandbox(os.getcwd(), agent)
     door = Door(TOOLS, lambda _: caller._replace(owner=for_owner and identity.has_owner_token()))
     try:
-        with follower.following():  # Hooks read the copy of a team's mandates that this keeps fresh.
+        with team.following():  # Hooks read the copy of a team's mandates that this keeps fresh.
             anyio.run(_serve, door)
     finally:
         jobs.stop_all()
@@ -105,9 +104,9 @@ class _Subscriptions:
 
 
 def _active(known: list[Rule] | None) -> list[Rule]:
-    """The active mandates, once they differ from `known`. A ledger that cannot be read is no news."""
-    with suppress(Refusal), Ledger() as ledger:
-        found = storage.mandates(ledger) if known is None else watch.wait(ledger, 60, known=known)
+    """Return the active mandates, once they differ from `known`. A ledger that cannot be read is no news."""
+    with suppress(Refusal):
+        found = service.known(Caller()) if known is None else service.wait(Caller(), 60, since=known)
         if found is not None:
             return found
     time.sleep(1)

@@ -1,20 +1,98 @@
-"""Asking whether a commit may leave the machine."""
+"""Asking whether a commit may leave the machine, attesting it, and the Owner's ways past the gate."""
 
-from mandatemarshal.gate import decision
+from typing import NamedTuple
+
+from mandatemarshal.gate import attestation, coverage, decision, exemptions, notes, summary
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.decision import Answer
+from mandatemarshal.gate.exemptions import Allowance, Waiver
+from mandatemarshal.gate.statement import Statement
+from mandatemarshal.gate.summary import MEANINGS as MEANINGS
+from mandatemarshal.ledger.database import Entry
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.worktree.git import resolve
 
 Coverage = Answer
 
 
-def check(caller: Caller, revision: str = "HEAD", since: str | None = None) -> Coverage:
-    """Return whether reviews cover a commit. One that was rebased is carried, which may run its checks."""
-    caller.require_write_access()
-    checking: Checking = "confined" if caller.sandboxed else "as-caller"
-    return decision.check(caller.ledger, caller.workplace(), revision, since, checking=checking).answer()
+class Attested(NamedTuple):
+    commit: str
+    how: str | None
+    ref: str
+    """Where the note is kept."""
+    statement: Statement
+
+
+class Exemptions(NamedTuple):
+    allowances: list[Allowance]
+    waivers: list[Waiver]
+
+
+def check(caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None) -> Coverage:
+    """Return whether reviews cover a commit. One that was rebased is carried, which may run its checks.
+
+    With a file of allowed `signers`, the answer goes by their attestations and not by the ledger.
+    """
+    if signers is not None:
+        return attestation.verify(caller.ledger, caller.project(), revision, since, signers)[0]
+    return _decide(caller, revision, since).answer()
+
+
+def summarize(
+    caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None
+) -> tuple[Coverage, str]:
+    """Return what `check` does, and a summary in Markdown for a pull request."""
+    if signers is not None:
+        answer, steps = attestation.verify(caller.ledger, caller.project(), revision, since, signers)
+    else:
+        decided = _decide(caller, revision, since)
+        answer, steps = decided.answer(), attestation.steps(decided)
+    return answer, summary.markdown(answer, steps)
 
 
 def commit_named(caller: Caller, revision: str) -> str:
     """Return the id of the commit that a revision names now."""
     return decision.commit_of(caller.project(), revision)
+
+
+def attest(caller: Caller, key: str, revision: str = "HEAD", since: str | None = None) -> Attested:
+    """Sign what covers a commit into git notes, as the Owner."""
+    caller.require_owner("attest a commit")
+    decided = _decide(caller, revision, since)
+    return Attested(decided.span.head, decided.how, notes.REF, attestation.attest(decided, key))
+
+
+def allow(caller: Caller, pattern: str) -> Allowance:
+    """Let the branches that match a pattern take unreviewed pushes, as the Owner."""
+    caller.require_owner("allow unreviewed pushes")
+    return exemptions.allow(caller.ledger, caller.workplace(), pattern)
+
+
+def waive(caller: Caller, revision: str, note: str) -> Waiver:
+    """Let one commit go out without a review, as the Owner."""
+    caller.require_owner("waive a review")
+    return exemptions.waive(caller.ledger, caller.workplace(), commit_named(caller, revision), note)
+
+
+def withdraw(caller: Caller, name: str) -> None:
+    """End the allowance with this pattern, or the waiver of this commit, as the Owner."""
+    caller.require_owner("withdraw an allowance or a waiver")
+    project = caller.workplace()
+    exemptions.withdraw(caller.ledger, project, name, resolve(project, f"{name}^{{commit}}"))
+
+
+def list_exemptions(caller: Caller) -> Exemptions:
+    """Return the project's allowances and waivers."""
+    project = caller.project()
+    return Exemptions(exemptions.allowances(caller.ledger, project), exemptions.waivers(caller.ledger, project))
+
+
+def log(caller: Caller) -> list[Entry]:
+    """Return every PASS, carry, allowance and waiver in the project, and all that went out unreviewed."""
+    return caller.ledger.history(coverage.stream(caller.project()))
+
+
+def _decide(caller: Caller, revision: str, since: str | None) -> decision.Decision:
+    caller.require_write_access()
+    checking: Checking = "confined" if caller.sandboxed else "as-caller"
+    return decision.check(caller.ledger, caller.workplace(), revision, since, checking=checking)

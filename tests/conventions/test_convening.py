@@ -106,11 +106,40 @@ def test_no_seat_inherits_a_credential(machine):
 
 def test_a_seat_that_answered_nonsense_is_told_why(convened):
     def play(launch):
-        return (launch.request["task"], launch.request["attempt"]) == ("P1", 1) and Outcome(answer={})
+        return (launch.request["task"], launch.request["attempt"]) == ("P1", 1) and Outcome(
+            answer={"falsifier": "Kept"}
+        )
 
     played = Playing(play)
     assert convened(played).phase == "decision"
-    assert "P1 lacks proposal" in played.launches[2].prompt
+    assert "P1 lacks proposal" in played.launches[2].prompt and "Kept" in played.launches[2].prompt
+
+
+def test_each_author_has_a_stance_of_its_own_and_each_reviewer_argues_from_the_other_position(convened):
+    played = Playing()
+    convened(played, criteria=["It is cheap."])
+    briefs = {launch.request["task"]: launch.request for launch in played.launches}
+    assert briefs["P1"]["stance"] != briefs["P2"]["stance"]
+    assert [(briefs[task]["subject"], briefs[task]["arguesFrom"]) for task in ("R1", "R2")] == [
+        ("P1", "P2"),
+        ("P2", "P1"),
+    ]
+
+
+def test_tickets_are_answered_side_by_side_within_the_bound(convened):
+    together = threading.Barrier(3, timeout=60)
+
+    def play(launch):
+        task = launch.request["task"]
+        if task in ("T1", "T2", "T3"):
+            together.wait()
+        tickets = [{"target": "P1", "request": f"Mend claim {number}."} for number in range(4)]
+        return {"E": Outcome(answer=SCRIPT["E1"] | {"tickets": tickets}), "T": Outcome(answer=SCRIPT["T1"])}.get(
+            task[0]
+        )
+
+    convention = convened(Playing(play))
+    assert (convention.phase, convention.round.peak, convention.spent["turns"]) == ("decision", 3, 13)
 
 
 @pytest.mark.parametrize(("ceilings", "launches"), [({"turns": 9}, 9), ({"tokens": 150}, 2), ({"usd": 5}, 2)])
@@ -127,7 +156,7 @@ def test_the_deadline_does_not_wait_for_a_launch(convened):
 
 def test_a_revision_is_argued_again_with_new_beats(convened, ledger):
     with storage.changing(ledger, convened(Playing()).id) as convention:
-        moves.decide(convention, moves.OWNER, "revise", clock.stamp(), "Measure the lock.")
+        moves.decide(convention, moves.OWNER, "revise", clock.stamp(), "Measure the lock.", ["Answer R2."])
 
     def play(launch):
         with Ledger() as own:
@@ -137,7 +166,8 @@ def test_a_revision_is_argued_again_with_new_beats(convened, ledger):
     played = Playing(play)
     revised = convening.drive(ledger, convention.id, convening.seat_hosts([played], "high"), print)
     assert (revised.phase, len(revised.participants)) == ("decision", 12)
-    assert "Measure the lock." in played.launches[0].prompt and audit.audit(export.record(revised)) == []
+    told = ("Measure the lock.", "Answer R2.", SCRIPT["R2"]["critique"], "sent the candidate")
+    assert all(words in played.launches[0].prompt for words in told) and audit.audit(export.record(revised)) == []
 
 
 def test_one_convention_is_convened_once_at_a_time(ledger, monkeypatch):

@@ -127,7 +127,7 @@ def test_the_manager_cannot_be_admitted_as_the_gate(name):
 def test_a_ticket_gets_no_second_correction():
     convention = reach("beats")
     with refused("OUT_OF_TURN"):
-        turns.finish(convention, "c", SCRIPT["T1"])
+        turns.finish(convention, turns.require(convention, "c"), SCRIPT["T1"])
 
 
 def test_an_author_writes_one_position_and_sees_no_other():
@@ -153,7 +153,7 @@ def test_late_evidence_voids_open_turns_and_used_beats_but_not_dissent():
     turns.begin(convention, "m")
     moves.reseal(convention, moves.OWNER, packet("b"))
     with refused("OUT_OF_TURN"):
-        turns.finish(convention, "m", SCRIPT["S1"])
+        turns.finish(convention, turns.require(convention, "m"), SCRIPT["S1"])
     assert moves.vacancies(reach("beats", convention)) == list(table.BEATS)
     record = exported(convention)
     assert record["packet"]["supersededSha256"] == [record["dissent"][0]["packetSha256"]] == [packet().digest]

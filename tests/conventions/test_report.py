@@ -17,12 +17,18 @@ def as_html(convention):
 
 
 @pytest.mark.parametrize("render", [reports.html, as_html])
-def test_dissent_appears_in_its_own_words_and_as_text(render):
+def test_dissent_keeps_its_markdown_and_brings_in_no_markup_of_its_own(render):
     convention = reach("decision")
     moves.raise_dissent(convention, "a2", "\n".join(LINES))
     page = render(convention)
-    assert all(line in unescape(page) for line in LINES)
-    assert page.count("<h1") == 1 and not any(tag in page for tag in ("<script", "<img", "<ol", "<em"))
+    assert "<script>alert(1)</script>" in unescape(page) and all(tag in page for tag in ("<em>c", "<code>d", "<ol>"))
+    assert page.count("<h1") == 1 and not any(tag in page for tag in ("<script", "<img"))
+
+
+@pytest.mark.parametrize("render", [reports.html, as_html])
+def test_each_claim_has_its_author_and_each_dissent_what_it_opposes(render):
+    page = unescape(render(reach("decision")))
+    assert "<td>m (S1)</td>" in page and "against a1's position P1" in page
 
 
 @pytest.mark.parametrize("phase", table.LIVE)

@@ -44,7 +44,7 @@ def scripted(convention, task):
 
 def take_turn(convention, name, **changes):
     task = turns.begin(convention, name)
-    return turns.finish(convention, name, scripted(convention, task) | changes)
+    return turns.finish(convention, task, scripted(convention, task) | changes)
 
 
 def reach(phase, convention=None):

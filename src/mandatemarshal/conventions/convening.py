@@ -11,7 +11,7 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 import msgspec
@@ -84,7 +84,7 @@ def drive(
             if not wave or not convention.live:
                 return convention
             say(f"{convention.phase.capitalize()}: {', '.join(f'{task.holder} on {task.id}' for task in wave)}")
-            _play(ledger, convention, wave, panel, say)
+            _launch_wave(ledger, convention, wave, panel, say)
 
 
 def _begin_turns(convention: Convention, hosts: list[HostName]) -> list[Task]:
@@ -102,7 +102,20 @@ def _begin_turns(convention: Convention, hosts: list[HostName]) -> list[Task]:
             wave.append(turns.begin(convention, member.name))
         except Refusal:  # The table and the bounds say whose turn it is.
             continue
-    return wave
+    return wave + _further_tickets(convention, wave)
+
+
+def _further_tickets(convention: Convention, wave: list[Task]) -> list[Task]:
+    """Open the corrector's other tickets too. Each launch is fresh, so one seat can answer them side by side."""
+    name = next((task.holder for task in wave if task.role == "corrector"), None)
+    opened = []
+    with suppress(Refusal):  # A bound has been reached.
+        for task in convention.owed:
+            if name and task not in wave and moves.may_take(convention, convention.member(name), task):
+                if task.open:
+                    turns.pay(convention)
+                opened.append(task if task.open else turns.open_turn(convention, name, task))
+    return opened
 
 
 def _admit(convention: Convention, hosts: list[HostName]) -> None:
@@ -115,12 +128,12 @@ def _admit(convention: Convention, hosts: list[HostName]) -> None:
     for role in wanted:
         taken = {member.name.lower() for member in convention.members}
         number = next(number for number in itertools.count(1) if f"{role}-{number}" not in taken)
-        # A reviewer sits one host on from the author whom they review.
+        # A reviewer sits on the host of the position that they argue from, one on from the one that they review.
         place = {"author": number - 1, "reviewer": number}.get(role, len(convention.participants))
         moves.admit(convention, Admission(f"{role}-{number}", role, hosts[place % len(hosts)]))
 
 
-def _play(
+def _launch_wave(
     ledger: Ledger,
     convention: Convention,
     wave: list[Task],
@@ -131,7 +144,7 @@ def _play(
     sealed, copies = packets.verified(convention.round.packet.digest), home.folder("seats", convention.id)
     ended: queue.Queue[SeatResult | Exception] = queue.Queue()
 
-    def play(task: Task, seat_host: SeatHost, folder: str) -> None:
+    def fill(task: Task, seat_host: SeatHost, folder: str) -> None:
         try:
             outcome = seat_host.host.launch(_launch(briefing.compose(convention, task, folder), seat_host.route))
             ended.put(SeatResult(task, seat_host.route, outcome, _answer(convention, task, outcome)))
@@ -144,7 +157,7 @@ def _play(
             seat_host = next(panel[name] for name in panel if name == convention.member(str(task.holder)).host)
             folder = shutil.copytree(sealed, os.path.join(copies, os.urandom(6).hex()))
             # A daemon, so that Ctrl-C or the deadline ends us at once. The children end with us.
-            threading.Thread(target=play, args=(task, seat_host, folder), daemon=True).start()
+            threading.Thread(target=fill, args=(task, seat_host, folder), daemon=True).start()
         for _ in wave:
             left = clock.seconds(convention.charter.bounds.deadline) - time.time()
             result = ended.get(timeout=min(max(left, 0), threading.TIMEOUT_MAX))
@@ -197,15 +210,15 @@ def _record(ledger: Ledger, convention_id: str, result: SeatResult) -> None:
         spend(tx, usage)
     with storage.changing(ledger, convention_id) as convention:
         moves.charge(convention, spent)
-        turn = turns.current(convention, name) if convention.live else None
+        turn = next((each for each in convention.owed if each.id == task.id and each.open), None)
         moves.retain_dissent(convention, task, None if outcome.hold else outcome.answer)
-        if turn is None or turn.id != task.id:  # It was closed or resealed meanwhile.
+        if turn is None or not convention.live:  # It was closed or resealed meanwhile.
             return
         turn.requested, turn.observed = route, outcome.observed
         if isinstance(answer, str):
-            turns.fail(convention, name, answer)
+            turns.fail(convention, turn, answer, None if outcome.hold else outcome.answer)
             return
-        turns.finish(convention, name, outcome.answer)
+        turns.finish(convention, turn, outcome.answer)
         for unit in ("tokens", "usd"):
             if unit in convention.charter.bounds.ceilings and not spent[unit] and convention.live:
                 moves.exhaust(convention, f"{name}'s host reports no {unit}, so that ceiling cannot be kept")

@@ -1,4 +1,4 @@
-"""The state of a convention. Only `moves` and `turns` change it, and each change leaves an event in `news`."""
+"""The state of a convention. Only `moves` and `turns` change it, and each change leaves an event in `unstored`."""
 
 from typing import Any, Literal, TypeVar, cast
 
@@ -75,6 +75,8 @@ class Task(Record):
     open: bool = False
     attempts: int = 0
     fault: str | None = None
+    refused: str | None = None
+    """The answer that had that fault, as JSON, for the next attempt to start from."""
     content: dict[str, Any] | None = None
     digest: str | None = None
     requested: Route | None = None
@@ -107,10 +109,14 @@ class Round(Record):
         return [(task, cast(T, msgspec.convert(task.content, task.kind))) for task in tasks]
 
     def claims(self) -> dict[str, artifacts.Claim]:
-        """The submission's and the beats', by id."""
+        """The claims of the submission and the beats, by an id that starts with their artifact's."""
         made = [(task, submission.claims) for task, submission in self.done(artifacts.Submission)]
         made += [(task, beat.claims) for task, beat in self.done(artifacts.Beat)]
         return {f"{task.id}.{number}": claim for task, claims in made for number, claim in enumerate(claims, 1)}
+
+    @property
+    def positions(self) -> list[str]:
+        return [task.id for task in self.tasks if task.phase == "positions"]
 
     def only(self, kind: type[T]) -> T | None:
         return next((artifact for _, artifact in self.done(kind)), None)
@@ -146,7 +152,7 @@ class Convention(Record):
     spent: dict[str, float] = {}
     superseded: list[str] = []
     blocked_by: str | None = None
-    news: list[tuple[str, dict[str, Any]]] = []
+    unstored: list[tuple[str, dict[str, Any]]] = msgspec.field(default_factory=list, name="news")
     """Events that have not reached the ledger yet."""
 
     @property
@@ -173,13 +179,21 @@ class Convention(Record):
     def member(self, name: str) -> Admission:
         return next(member for member in self.members if member.name == name)
 
+    def task(self, task_id: str) -> Task:
+        return next(task for held in self.rounds for task in held.tasks if task.id == task_id)
+
+    @property
+    def revised(self) -> Round | None:
+        """The latest round that the gate sent back. All of it was sealed."""
+        return next((held for held in reversed(self.rounds[:-1]) if held.decision), None)
+
     def sealed_round(self) -> Round:
         """This round without the phase under way, of which nobody may see anything yet (S2)."""
         tasks = [task for task in self.round.tasks if task.phase != self.phase]
         return msgspec.structs.replace(self.round, tasks=tasks)
 
     def sealed_dissent(self, reader: str | None = None) -> list[Dissent]:
-        """Dissent from a phase that was never sealed could give its work away. It waits for that phase's next seal."""
+        """The dissent that may be shown. One from a phase never sealed could give work away, so it waits for a seal."""
         ahead = LIVE[LIVE.index(self.phase) : LIVE.index("submission")] if self.live else ()
         unsealed = {
             (number, task.phase)
@@ -193,11 +207,11 @@ class Convention(Record):
         submission = self.round.only(artifacts.Submission)
         return next((r for r in submission.responses if r.dissent_id == dissent.id), None) if submission else None
 
-    def standing(self, dissent: Dissent) -> DissentStatus:
+    def status_of(self, dissent: Dissent) -> DissentStatus:
         if dissent.withdrawn:
             return "WITHDRAWN_BY_ORIGINATOR"
         response = self.response(dissent)
         return response.status if response else "RETAINED" if dissent.source else "OPEN"
 
     def note(self, event: str, **facts: object) -> None:
-        self.news.append((event, {name: fact for name, fact in facts.items() if fact is not None}))
+        self.unstored.append((event, {name: fact for name, fact in facts.items() if fact is not None}))

@@ -162,6 +162,6 @@ def _dissent(convention: Convention, item: Dissent) -> Json:
         "originatorId": item.originator,
         "packetSha256": item.packet,
         "statementDigest": sealing.digest(item.statement),
-        "status": convention.standing(item),
+        "status": convention.status_of(item),
         "evidenceRefs": [*filter(None, [item.source]), *(response.evidence_refs if response else [])],
     }

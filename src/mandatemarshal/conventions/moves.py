@@ -23,7 +23,7 @@ _REVISE = "Answer the dissent that still stands, and the objections of the three
 
 
 def admit(convention: Convention, admission: Admission) -> None:
-    """Admitting a member again changes nothing, and is no birth."""
+    """Add a member, if the births leave room. Admitting one again changes nothing, and is no birth."""
     table.step(convention.phase, "admit", "owner")
     if admission in convention.members:
         return
@@ -43,7 +43,7 @@ def admit(convention: Convention, admission: Admission) -> None:
 
 
 def may_take(convention: Convention, member: Admission, task: Task) -> bool:
-    """An author writes one position a round, and a beat is someone who has done nothing else in any round (S2)."""
+    """Whether a member may take a task. An author writes one position a round, and a beat does nothing else (S2)."""
     if task.holder or member.role != task.role:
         return task.holder == member.name
     rounds = convention.rounds if task.role in table.BEATS else [convention.round] if task.role == "author" else []
@@ -168,7 +168,7 @@ def _enter_dissent(
 
 
 def withdraw(convention: Convention, name: str, dissent_id: str) -> Dissent:
-    """S4. Its words stay."""
+    """Mark a dissent as withdrawn, which only its originator may do. Its words stay (S4)."""
     table.step(convention.phase, "withdraw", convention.member(name).role)
     item = next((item for item in convention.dissent if folded(item.id) == folded(dissent_id)), None)
     if item is None or item.originator != name:
@@ -180,7 +180,7 @@ def withdraw(convention: Convention, name: str, dissent_id: str) -> Dissent:
 
 
 def reseal(convention: Convention, name: str, packet: Packet) -> None:
-    """Late evidence voids the round, since every artifact in it is bound to the old packet (S1)."""
+    """Start a new round on a packet with late evidence, since every artifact is bound to the old one (S1)."""
     after = table.step(convention.phase, "reseal", actor(convention, name))
     old = convention.round
     if packet.digest == old.packet.digest:

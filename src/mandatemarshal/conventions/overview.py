@@ -62,7 +62,7 @@ def describe(convention: Convention) -> Status:
         role_proposals=extraction.role_proposals if extraction else [],
         candidate=submission.rule if submission else None,
         dissent=[
-            Objection(item.id, item.originator, item.statement, convention.standing(item))
+            Objection(item.id, item.originator, item.statement, convention.status_of(item))
             for item in convention.sealed_dissent()
         ],
         decision=held.decision,

@@ -24,13 +24,13 @@ def submit(ledger: Ledger, credential: str, artifact: object, spent: Mapping[str
     convention_id, name = storage.holder(ledger, credential)
     with storage.changing(ledger, convention_id) as convention:
         turns.refuse_if_overtaken(convention, name, artifact)
-        turns.require(convention, name)
+        task = turns.require(convention, name)
         reportable = sorted(convention.charter.bounds.ceilings.keys() - {"turns"})
         if set(spent or ()) - set(reportable):
             cause = f"only units with a ceiling can be reported: {', '.join(reportable) or 'here there are none'}"
             raise Refusal("CONVENTION_BOUND_INVALID", cause)
         moves.charge(convention, spent or {})
-        turns.finish(convention, name, artifact)
+        turns.finish(convention, task, artifact)
     return overview.describe(convention)
 
 

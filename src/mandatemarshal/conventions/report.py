@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mandatemarshal.base import pages
 from mandatemarshal.base.records import Route
 from mandatemarshal.conventions.artifacts import Extraction, Position, Submission
-from mandatemarshal.conventions.convention import Convention, Task
+from mandatemarshal.conventions.convention import Convention, Dissent, Task
 from mandatemarshal.conventions.table import WORKERS
 
 _CAVEAT = "Nothing was run in this convention. Its record shows who argued what, and proves nothing at run time."
@@ -46,17 +46,36 @@ def _context(convention: Convention) -> dict[str, object]:
         "caveat": _CAVEAT,
         "facts": list(_facts(convention)),
         "submission": submission,
-        "claims": list(held.claims().values()),
+        "claims": [(claim, _author(convention.task(name.partition(".")[0]))) for name, claim in held.claims().items()],
         "extraction": extraction,
         "positions": positions,
         "conflicts": [
             (conflict.topic, [" ".join(s.stance for s in conflict.sides if s.position == p.id) for p in positions])
             for conflict in (extraction.conflicts if extraction else [])
         ],
-        "dissent": [(item, _plain(convention.standing(item)), convention.response(item)) for item in dissent],
+        "dissent": [
+            (item, _opposed(convention, item), _plain(convention.status_of(item)), convention.response(item))
+            for item in dissent
+        ],
         "unshown": _unshown(len(convention.dissent), len(dissent)),
         "papers": list(_papers(convention)),
     }
+
+
+def _author(task: Task) -> str:
+    return f"{task.holder} ({task.id})"
+
+
+def _opposed(convention: Convention, item: Dissent) -> str:
+    """What a dissent opposes, as a clause for its heading. Only the artifact that it came in can tell."""
+    if item.source is None:
+        return f", during the {item.phase}"
+    source = convention.task(item.source)
+    if source.phase == "reviews":
+        return f", against {convention.task(str(source.subject)).holder}'s position {source.subject}"
+    if source.phase == "corrections":
+        return f", against ticket {source.id}" + (f" on {source.subject}" if source.subject else "")
+    return f", against the corrected positions, as the {source.role} beat"
 
 
 def _unshown(entries: int, shown: int) -> str:
@@ -84,14 +103,14 @@ def _facts(convention: Convention) -> Iterator[tuple[str, str]]:
 
 
 def _papers(convention: Convention) -> Iterator[Paper]:
-    """Earlier rounds follow once the work has ended: one that was voided may hold positions never sealed (S2)."""
+    """The sealed papers, then earlier rounds' once the work has ended: a voided one may hold unsealed work (S2)."""
     yield from (_paper(task) for task in convention.sealed_round().tasks if task.content and task.role != "manager")
     for number, held in enumerate([] if convention.phase in WORKERS else convention.rounds[:-1], 1):
         yield from (_paper(task, f" in round {number}") for task in held.tasks if task.content)
 
 
 def _paper(task: Task, when: str = "") -> Paper:
-    """The last round's claims have a table of their own."""
+    """One artifact as labelled fields. The last round's claims are left out, since they have a table of their own."""
     kind = f"{task.role} beat" if task.phase == "beats" else task.phase.removesuffix("s")
     title = f"{task.id}: {kind}{f' of {task.subject}' if task.subject else ''}, by {task.holder}{when}"
     given = {"ticket": task.request, **(task.content or {})} | ({} if when else {"claims": None})
@@ -107,7 +126,11 @@ def _fields(content: dict[str, object]) -> Iterator[tuple[str, str]]:
         elif isinstance(value, list) and any(isinstance(each, dict) for each in value):
             yield from _fields({f"{name} {number}": each for number, each in enumerate(value, 1)})
         elif value:
-            yield label, "; ".join(value) if isinstance(value, list) else str(value)
+            yield label, _as_list(value) if isinstance(value, list) else str(value)
+
+
+def _as_list(items: list[str]) -> str:
+    return items[0] if len(items) == 1 else "\n".join("- " + item.replace("\n", "\n  ") for item in items)
 
 
 def _route(route: Route | None) -> str | None:

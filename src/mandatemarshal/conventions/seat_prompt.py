@@ -11,6 +11,7 @@ def for_seat(brief: Brief) -> str:
     for said_elsewhere in ("duty", "resultSchema", "packetFolder"):
         del material[said_elsewhere]
     retry = "Your last attempt was not accepted, for the reason in `lastFault`." if brief.last_fault else ""
+    retry += " It is in `lastAnswer`: mend that fault, and keep what was right." if brief.last_answer else ""
     parts = (
         f"You hold the {brief.seat} seat in a design convention, and you owe artifact {brief.task}.",
         brief.duty,

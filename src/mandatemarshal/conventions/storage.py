@@ -58,11 +58,11 @@ def changing(ledger: Ledger, convention_id: str | None) -> Iterator[Convention]:
 
 def store(tx: Transaction, convention: Convention) -> None:
     moves.enforce(convention, tx.at)
-    if not convention.news:
+    if not convention.unstored:
         return
-    for event, facts in convention.news:
+    for event, facts in convention.unstored:
         tx.append(convention.id, event, msgspec.to_builtins(facts))
-    convention.news = []
+    convention.unstored = []
     sql = "INSERT INTO conventions VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET state = ?3"
     tx.execute(sql, convention.id, convention.project, msgspec.json.encode(convention).decode())
     if item := _waiting(convention):

@@ -17,7 +17,7 @@ def current(convention: Convention, name: str) -> Task | None:
 
 def begin(convention: Convention, name: str) -> Task:
     """The turn that this participant has open, or else a new one."""
-    member, bounds = convention.member(name), convention.charter.bounds
+    member = convention.member(name)
     table.step(convention.phase, "work", member.role)
     if task := current(convention, name):
         return task
@@ -26,6 +26,12 @@ def begin(convention: Convention, name: str) -> Task:
     task = next((task for task in convention.owed if moves.may_take(convention, member, task)), None)
     if task is None:
         raise Refusal("CONVENTION_OUT_OF_TURN", f"nothing in the {convention.phase} phase is left for {name}")
+    return open_turn(convention, name, task)
+
+
+def open_turn(convention: Convention, name: str, task: Task) -> Task:
+    """Start an attempt at a task that this participant may take, if the bounds leave room for it."""
+    bounds = convention.charter.bounds
     working = sum(other.open for other in convention.owed)
     if working >= bounds.concurrent:
         cause = f"{working} at work at once is this convention's bound"
@@ -55,7 +61,7 @@ def require(convention: Convention, name: str) -> Task:
 
 
 def refuse_if_overtaken(convention: Convention, name: str, document: object) -> None:
-    """A reseal or a bound may have ended a turn while it was under way. Of its answer, the dissent still counts."""
+    """Refuse an answer whose turn a reseal or a bound has ended meanwhile, but keep the dissent in it."""
     if convention.phase in ("accepted", "rejected") or (convention.live and current(convention, name)):
         return
     task = next((task for held in convention.rounds for task in held.tasks if task.open and task.holder == name), None)
@@ -71,18 +77,18 @@ def refuse_if_overtaken(convention: Convention, name: str, document: object) -> 
     raise Refusal("CONVENTION_CLOSED", f"{task.id} came too late. {convention.blocked_by}", kept)
 
 
-def finish(convention: Convention, name: str, document: object) -> Task:
-    """Take the artifact. One that is refused ends the turn as a failure."""
-    task = require(convention, name)
+def finish(convention: Convention, task: Task, document: object) -> Task:
+    """Take the artifact of an open turn. One that is refused ends the turn as a failure."""
+    name = task.holder
     moves.retain_dissent(convention, task, document)
     try:
         artifact = validate.read(convention, task, document)
     except Refusal as refusal:
-        fail(convention, name, refusal.cause)
+        fail(convention, task, refusal.cause, document)
         left = convention.charter.bounds.attempts - task.attempts
         again = f"Ask for your brief again. Attempts left: {left}." if left else "The convention has closed as BLOCKED."
         raise Refusal(refusal.code, refusal.cause, again) from refusal
-    task.content, task.open, task.fault = msgspec.to_builtins(artifact), False, None
+    task.content, task.open, task.fault, task.refused = msgspec.to_builtins(artifact), False, None, None
     task.digest = sealing.digest({"author": name, "basis": task.basis, "content": task.content})
     convention.note("artifact-submitted", task=task.id, by=name, digest=task.digest, content=task.content)
     if isinstance(artifact, Submission) and artifact.status == "BLOCKED":
@@ -91,8 +97,9 @@ def finish(convention: Convention, name: str, document: object) -> Task:
     return task
 
 
-def fail(convention: Convention, name: str, fault: str) -> None:
-    task = require(convention, name)
+def fail(convention: Convention, task: Task, fault: str, document: object) -> None:
+    """End an open turn with no artifact. `document` is the answer that was refused, if there was one."""
+    name, task.refused = task.holder, validate.quoted(document)
     task.open, task.fault = False, validate.statement(fault[:2000], "the fault")
     convention.note("turn-failed", task=task.id, by=name, fault=task.fault)
     if task.attempts >= convention.charter.bounds.attempts:

@@ -47,6 +47,13 @@ def dissent_in(task: Task, document: object) -> str:
     return next((_cleaned(words[:SIZE_LIMIT]) for words in said if isinstance(words, str) and not is_blank(words)), "")
 
 
+def quoted(document: object) -> str | None:
+    """A refused answer as it is stored: JSON without secrets, cut to the limit. None if there is nothing to quote."""
+    if not document or documents.is_too_deep(document):
+        return None
+    return text.opening(text.storable(json.dumps(_cleaned(document), ensure_ascii=False, default=str)), SIZE_LIMIT)
+
+
 def statement(words: str, what: str) -> str:
     """Free text as it is stored."""
     if is_blank(words) or len(words) > SIZE_LIMIT:
@@ -66,6 +73,7 @@ def _cleaned(value: Any) -> Any:
 def _faults(convention: Convention, artifact: Artifact) -> Iterator[str]:
     files = set(convention.round.packet.files)
     sealed = {task.id for task in convention.sealed_round().tasks}
+    citable = files | sealed | {task.id for task in (convention.revised.tasks if convention.revised else ())}
     positions = {task.id for task, _ in convention.round.done(Position)}
     if isinstance(artifact, Beat | Submission):
         for index, claim in enumerate(artifact.claims):
@@ -76,7 +84,7 @@ def _faults(convention: Convention, artifact: Artifact) -> Iterator[str]:
             yield from _unknown("a conflict's position", named, positions)
             yield from _unknown("a ticket's target", [ticket.target for ticket in artifact.tickets], sealed)
         case Correction():
-            if artifact.disposition == "REJECT_WITH_EVIDENCE" and not _cites(artifact.evidence_refs, files | sealed):
+            if artifact.disposition == "REJECT_WITH_EVIDENCE" and not _cites(artifact.evidence_refs, citable):
                 yield "a rejection must cite a packet file or a sealed artifact in evidenceRefs"
             if artifact.truth_label == "SOURCE_PRESENT" and not _cites(artifact.evidence_refs, files):
                 yield "SOURCE_PRESENT must cite a packet file in evidenceRefs"
@@ -87,7 +95,7 @@ def _faults(convention: Convention, artifact: Artifact) -> Iterator[str]:
             if len(set(answered)) < len(answered):
                 yield "a dissent has two responses"
             for response in artifact.responses:
-                if response.status == "REJECTED_WITH_EVIDENCE" and not _cites(response.evidence_refs, files | sealed):
+                if response.status == "REJECTED_WITH_EVIDENCE" and not _cites(response.evidence_refs, citable):
                     yield f"rejecting {response.dissent_id} must cite a packet file or a sealed artifact"
 
 

@@ -1,0 +1,145 @@
+"""Splits a change into tests and source, and builds trees with one from the base and one from the candidate."""
+
+import configparser
+import json
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from io import StringIO
+from posixpath import basename
+from typing import Any
+
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.checks import file_kinds
+from mandatemarshal.worktree import trees
+from mandatemarshal.worktree.entries import GITLINK, Change
+from mandatemarshal.worktree.store import Store
+
+_SCRIPT = r"(?:^|[;&|(]|\b(?:sh|bash|python[\d.]*|node|ruby|perl)(?: -[a-ln-z]+)*\s)\s*(?=(?:\./)?([\w./-]+))"
+"""Finds the files that a command line runs as programs."""
+_REACHES_OTHER_TESTS = rb"(?im)mock|patch|setattr|sys\.modules|TestMain|func init\(|exit\b|^\w+(?:\.\w+)+ *="
+
+
+class Split:
+    """A change as one test command sees it. Documents are neither tests nor source."""
+
+    def __init__(self, store: Store, base: str, candidate: str, command: str, declared: Sequence[str] = ()) -> None:
+        self._store, self._base, self._candidate = store, base, candidate
+        self._words = {word.removeprefix("./").rstrip("/") for word in re.split(r"""[\s;&|()<>='":]+""", command)}
+        changes = {change.path: change for change in store.changes(base, candidate)}
+        paths = list(changes)
+        tests = {*file_kinds.tests_among(paths, declared), *re.findall(_SCRIPT, command)}
+        self._tests = [changes[path] for path in paths if path in tests]
+        documents = set(file_kinds.select(file_kinds.DOCUMENTS, paths))
+        self._others = [changes[path] for path in paths if path not in tests and path not in documents]
+
+    @property
+    def changes_tests(self) -> bool:
+        """Whether any test, fixture or test setting was added, edited or removed."""
+        return bool(self._tests or self._old_manifests)
+
+    @property
+    def changes_more_than_tests(self) -> bool:
+        return bool(self._others)
+
+    @cached_property
+    def source(self) -> list[str]:
+        """The changed paths that a new test could be expected to prove."""
+        paths = [change.path for change in self._others]
+        return sorted(set(paths) - set(file_kinds.select(file_kinds.PROJECT_FILES, paths)))
+
+    @cached_property
+    def named_new_tests(self) -> list[str]:
+        """The added test files that the command names, as a file, as a Python module or by a new folder."""
+        added = [change.path for change in self._tests if change.before is None]
+        folders = self._store.entries(self._base, sorted(trees.above(added) & self._words - {""}))
+        new_folders = tuple(f"{folder}/" for folder, entry in folders.items() if entry is None)
+        return [
+            path
+            for path in added
+            if {path, path.removesuffix(".py").replace("/", ".")} & self._words or path.startswith(new_folders)
+        ]
+
+    @property
+    def may_alter_old_tests(self) -> bool:
+        """Whether the existing tests may now run differently. A new file of plain tests leaves them as they were."""
+        if self._old_manifests or any(change.before for change in self._tests):
+            return True
+        paths = [change.path for change in self._tests]
+        if file_kinds.select(file_kinds.TEST_CASES, paths) != paths:
+            return True
+        return any(re.search(_REACHES_OTHER_TESTS, self._content(change.after)) for change in self._tests)
+
+    def with_old_tests(self) -> str:
+        """The candidate with the base's tests, fixtures and test settings. Added ones stay only if they are named."""
+        old = {change.path: change.before for change in self._tests if change.path not in self.named_new_tests}
+        return trees.edit(self._store, self._candidate, old | self._old_manifests)
+
+    def with_old_source(self) -> str:
+        """The candidate with everything but its tests and documents as the base has it."""
+        kept = self._old_manifests  # Their test settings belong to the new tests.
+        old = {change.path: change.before for change in self._others if change.path not in kept}
+        return trees.edit(self._store, self._candidate, old)
+
+    @cached_property
+    def _old_manifests(self) -> dict[str, str | None]:
+        """A tree entry for each manifest whose test section changed, with that section as the base has it."""
+        manifests = [change for change in self._others if basename(change.path) in file_kinds.TEST_SECTIONS]
+        entries = {change.path: self._with_old_section(change) for change in manifests}
+        return {change.path: entries[change.path] for change in manifests if entries[change.path] != change.after}
+
+    def _with_old_section(self, change: Change) -> str | None:
+        name = basename(change.path)
+        try:
+            old, new = (_parse(name, self._content(entry)) for entry in (change.before, change.after))
+        except (Refusal, configparser.Error):
+            return change.before
+        differed = [_copy_key(old, new, key) for key in file_kinds.TEST_SECTIONS[name]]
+        if not any(differed):
+            return change.after
+        if old == new or change.after is None:
+            return change.before
+        return f"100644 {self._store.add('blob', _serialise(name, new).encode())}"
+
+    def _content(self, entry: str | None) -> bytes:
+        mode, _, oid = (entry or GITLINK).partition(" ")
+        return b"" if mode == GITLINK else self._store.contents([oid])[0]
+
+
+def _copy_key(old: dict[str, Any], new: dict[str, Any], key: Sequence[str]) -> bool:
+    """Make `new` hold what `old` holds under a nested key. Returns whether they differed."""
+    first, *rest = key
+    if old.get(first) == new.get(first):
+        return False
+    if rest and isinstance(old.get(first, {}), dict) and isinstance(inner := new.get(first, {}), dict):
+        differed = _copy_key(old.get(first, {}), inner, rest)
+        wanted = inner or None
+    else:
+        differed, wanted = True, old.get(first)
+    if wanted is None:
+        new.pop(first, None)
+    else:
+        new[first] = wanted
+    return differed
+
+
+def _parse(name: str, content: bytes) -> dict[str, Any]:
+    if not name.endswith(".cfg"):
+        return documents.parse(content, name, "") if content.strip() else {}
+    parser = configparser.RawConfigParser()
+    parser.read_string(documents.decode(content, errors="replace"))
+    return {section: dict(parser[section]) for section in parser.sections()}
+
+
+def _serialise(name: str, document: dict[str, Any]) -> str:
+    import tomlkit
+
+    if name.endswith(".json"):
+        return json.dumps(document, indent=2)
+    if name.endswith(".toml"):
+        return tomlkit.dumps(document)
+    parser, written = configparser.RawConfigParser(), StringIO()
+    parser.read_dict(document)
+    parser.write(written)
+    return written.getvalue()

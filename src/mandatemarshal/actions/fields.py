@@ -11,7 +11,7 @@ def from_json(fields: Mapping[str, object]) -> dict[str, object]:
 
 
 def describe(action: Action, fields: Mapping[str, object], *, complete: bool = True) -> Action:
-    """Without `complete`, there are more fields, which cannot be seen."""
+    """Fill in an action from a request's fields. Unless it is `complete`, it has more fields that cannot be seen."""
 
     def text(*names: str) -> str | None:
         return next((value for name in names if isinstance(value := fields.get(name), str)), None)

@@ -10,7 +10,7 @@ _LONGEST_PATH = 4096
 
 
 def absolute(path: str, folder: str | None) -> str | None:
-    """None if even the start of the path is unknown."""
+    """A path as an absolute one, or None if even its start is unknown."""
     path = placeholders.without_files(path).replace(placeholders.BRANCH, UNKNOWN)
     if not path.startswith("/"):
         if folder is None or not path or path.startswith(UNKNOWN):
@@ -20,7 +20,7 @@ def absolute(path: str, folder: str | None) -> str | None:
 
 
 def at_home(path: str) -> str:
-    """File tools take a leading `~/` as a shell does."""
+    """Expand a leading `~/`, as the hosts' file tools do."""
     return os.path.expanduser(path) if path.startswith("~/") else path
 
 
@@ -54,14 +54,14 @@ class Findings:
         self._moves[via] = None
 
     def doubt(self, before: tuple[Checkout, ...]) -> None:
-        """The checkouts since `before` may not have happened."""
+        """Mark the checkouts made since `before` as uncertain, because they depend on a condition."""
         if self.checkouts is not before:
             self.checkouts = (*before, *(each._replace(certain=False) for each in self.checkouts[len(before) :]))
 
     def write(
         self, path: str, folder: str | None, *, tree: bool = False, content: str = UNKNOWN, enables: bool = False
     ) -> None:
-        """A write that only `enables` a file, as `chmod +x` does, turns no hook off."""
+        """Note a write. One that only `enables` a file, as `chmod +x` does, turns no hook off."""
         target = absolute(path, folder)
         if target is None:
             self.unknown_writes |= bool(path)

@@ -35,7 +35,10 @@ class Options:
 
 
 def parse(arguments: Sequence[str], described: str, *, leading: bool = False, abbreviated: bool = False) -> Options:
-    """`leading`: options end at the first operand. `abbreviated`: any unambiguous start of a long name will do."""
+    """Split arguments into options and operands.
+
+    With `leading`, options end at the first operand. With `abbreviated`, any unambiguous start of a long name will do.
+    """
     known, options, rest = _spellings(described), Options(), iter(arguments)
     for argument in rest:
         if argument == "--":

@@ -42,12 +42,12 @@ def unescape(text: str) -> str:
 
 
 def wild(text: str) -> str:
-    """Unquoted text, whose wildcards are live."""
+    """Turn the wildcards of unquoted text into placeholders for live ones."""
     return text.translate(_WILD)
 
 
 def vague(word: str) -> str:
-    """A name that wildcards will choose somewhere else, and that is therefore unknown here."""
+    """Replace live wildcards by `UNKNOWN`, for a name that they will choose in another folder."""
     return word.translate(dict.fromkeys(map(ord, (STAR, _ONE, _SET)), UNKNOWN))
 
 

@@ -93,7 +93,7 @@ def is_among(words: Sequence[str], commands: Sequence[Sequence[str]]) -> bool:
 
 
 def amounts_to(words: Sequence[str], argv: Sequence[str]) -> bool:
-    """Like `matches`, but in other spellings too, and not as a dry run. Fit to forbid, never to vouch."""
+    """Whether `argv` is `words` in any spelling, and no dry run. It errs towards yes, so it must never vouch."""
     wanted, given = _usual(words), _usual(argv)
     if wanted[:1] != given[:1]:
         return matches(words, argv)
@@ -108,7 +108,7 @@ def amounts_to(words: Sequence[str], argv: Sequence[str]) -> bool:
 
 
 def _usual(argv: Sequence[str]) -> Sequence[str]:
-    """A script in place of its interpreter, and the usual names of a program and its subcommand."""
+    """A command in its usual spelling: a script in place of its interpreter, `pip` for `pip3`, `install` for `i`."""
     program, *rest = argv or [""]
     program = program.rpartition("/")[2]
     if program.rstrip("0123456789.") in _INTERPRETERS or program == ".":
@@ -121,7 +121,7 @@ def _usual(argv: Sequence[str]) -> Sequence[str]:
 
 
 def _sorted_out(argv: Sequence[str], described: str) -> tuple[set[str], list[str]]:
-    """Its options, each by name and again with any value, and its other words."""
+    """A command's options, each by name and again with any value, and its other words."""
     from mandatemarshal.actions.options import parse
 
     parsed = parse(argv[1:], f"{described} C= c=" if argv[0] == "git" else described)

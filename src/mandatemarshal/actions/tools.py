@@ -20,7 +20,7 @@ _INHERITED = (*_HOMES, *_PROJECTS, "HOME", "TMPDIR", "XDG_CONFIG_HOME")
 
 
 def of_command(line: str, folder: str, aliases: Aliases | None = None) -> Effects:
-    """`aliases` is asked only about a git subcommand that is not known here."""
+    """What a shell line would do. `aliases` is asked only about a git subcommand that is not known here."""
     return _of_script(line, os.path.abspath(folder), aliases)
 
 

@@ -12,7 +12,7 @@ from mandatemarshal.worktree.project import Project
 
 
 def adopt(ledger: Ledger, project: Project, convention_id: str, text: str | None = None) -> Rule:
-    """`text` replaces the candidate's own wording. The door has checked that the Owner is calling (T3)."""
+    """Issue the contract that an accepted convention states, in the words of `text` if that is given."""
     convention = convention_storage.load(ledger, convention_id)
     submission = convention.round.only(Submission)
     if convention.phase != "accepted" or submission is None:

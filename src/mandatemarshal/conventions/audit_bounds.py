@@ -78,7 +78,7 @@ def deadline(record: Reading, clock: str) -> Iterator[Finding]:
 
 
 def history(record: Reading) -> Iterator[Finding]:
-    """What only version 2.1.0 can show: that the bounds were kept, and what the gate said."""
+    """Check what only version 2.1.0 records: that the bounds were kept, and what the gate decided."""
     if not record.extended:
         return
     if "externalStatus" in record.root and not record.root.get("externalDecisionRef"):
@@ -115,7 +115,7 @@ def history(record: Reading) -> Iterator[Finding]:
 
 
 def _last_round(record: Reading, rounds: Rows, index: int) -> Iterator[Finding]:
-    """The rest of the record shows this round in full, so the two must agree."""
+    """Check that the last entry of `rounds` agrees with the rest of the record, which shows that round in full."""
     held = rounds.objects[index]
     outcome, external = held.get("outcome"), record.root.get("externalStatus")
     if outcome != external and (outcome in _FINAL or external in _FINAL):
@@ -127,7 +127,7 @@ def _last_round(record: Reading, rounds: Rows, index: int) -> Iterator[Finding]:
 
 
 def _authors(record: Reading) -> dict[str, str]:
-    """Of the last round's artifacts, by id."""
+    """The author of each of the last round's artifacts, by the artifact's id."""
     authors = record.positions.registered("authorId") | record.reviews.registered("reviewerId")
     return authors | record.corrections.registered("authorId")
 

@@ -119,7 +119,7 @@ def _further_tickets(convention: Convention, wave: list[Task]) -> list[Task]:
 
 
 def _admit(convention: Convention, hosts: list[HostName]) -> None:
-    """The Owner's command admits each seat when its phase begins. Hosts take seats in rotation."""
+    """Admit the seats that the present phase lacks, giving them to the hosts in rotation."""
     wanted = moves.vacancies(convention)
     if convention.phase == "reviews" and "reviewer" in wanted:
         # One for each position, as far as the births allow once the beats and a corrector have theirs.

@@ -18,7 +18,7 @@ _EXTERNAL = {"accept": "ACCEPTED", "reject": "REJECTED", "revise": "REVISION_REQ
 
 
 def record(convention: Convention) -> Json:
-    """One that is still at work is REWORK_REQUIRED, with its sealed phases only."""
+    """The convention as a record. One that is still at work is REWORK_REQUIRED, with its sealed phases only."""
     manager = next((member.name for member in convention.members if member.role == "manager"), None)
     if manager is None:
         raise Refusal("CONVENTION_NOT_SEATED", "a record names its manager, and none was admitted")

@@ -11,7 +11,7 @@ from mandatemarshal.worktree.project import at
 
 
 def admit(ledger: Ledger, convention_id: str | None, admission: Admission) -> tuple[Convention, str]:
-    """The convention and the member's credential. The door has checked that the Owner is calling."""
+    """Admit a member, and return the convention with that member's new credential."""
     with storage.changing(ledger, convention_id) as convention:
         moves.admit(convention, admission)
     return convention, storage.issue_credential(ledger, convention.id, admission.name)
@@ -43,7 +43,7 @@ def decide(
 
 
 def _caller(ledger: Ledger, convention: Convention, credential: str | None, event: table.Event) -> str:
-    """Whoever shows a credential is that member, even at the Owner's terminal."""
+    """The name of whoever is calling. Someone who shows a credential is that member, even at the Owner's terminal."""
     if credential is None:
         identity.require_owner(f"{event} without the external gate's credential")
         issued_for, name = convention.id, moves.OWNER

@@ -1,4 +1,4 @@
-"""Where a convention stands, for anyone who asks. It shows nothing that has not been sealed (S2)."""
+"""Says where a convention stands, to anyone who asks. It shows nothing that has not been sealed (S2)."""
 
 from mandatemarshal.base.records import Record
 from mandatemarshal.conventions import moves, packets

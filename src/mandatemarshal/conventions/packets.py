@@ -17,7 +17,7 @@ SIZE_LIMIT = 200_000_000
 
 
 def inside(project: Project, paths: Sequence[str]) -> list[str]:
-    """Paths as typed, from the project's top level. Each must bring evidence, or it would be missed in silence."""
+    """Typed paths as paths from the project's top level. One that holds no evidence is refused, not passed over."""
     names = []
     for path in paths:
         name = os.path.relpath(os.path.realpath(path, strict=True), project.top)
@@ -77,7 +77,7 @@ def _is_intact(digest: str) -> bool:
 
 
 def _files(project: Project, path: str) -> Iterator[str]:
-    """A file is taken because it was named. From a folder, links and what git ignores (such as `.env`) stay out."""
+    """The files that a path brings into a packet. From a folder, links and what git ignores stay out."""
     whole = os.path.normpath(f"{project.top}/{path}")
     if os.path.realpath(whole) != whole:
         return

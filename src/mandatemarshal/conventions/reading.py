@@ -76,11 +76,11 @@ class Rows:
         return iter(self.objects.items())
 
     def column(self, field: str) -> dict[int, str]:
-        """That field of every object in which it is a string."""
+        """The value of one field in each object where it is a string."""
         return {index: value for index, entry in self.objects.items() if type(value := entry.get(field)) is str}
 
     def registered(self, field: str) -> dict[str, str]:
-        """That field, by id."""
+        """The value of one field in each object, by the object's id."""
         column = self.column(field)
         return {name: column.get(index, "") for name, index in self.first.items()}
 

@@ -46,7 +46,7 @@ Shape = Value | Array | Object
 
 
 def is_number(value: object) -> bool:
-    """Finite to every JSON reader, and not a boolean."""
+    """Whether a value is a number that every JSON reader takes as finite. A boolean is not one."""
     return (type(value) is int or type(value) is float) and abs(value) <= sys.float_info.max
 
 

@@ -26,7 +26,7 @@ def blank_text(path: str) -> Finding:
 
 
 def check(record: object, extended: bool) -> Iterator[Finding]:
-    """`extended` allows the fields that version 2.1.0 adds."""
+    """Find where a record departs from the format. `extended` allows the fields that version 2.1.0 adds."""
     return _column(RECORD, [record], lambda _: "$", extended)
 
 

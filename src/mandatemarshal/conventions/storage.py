@@ -30,12 +30,12 @@ def load(ledger: Ledger, convention_id: str | None) -> Convention:
 
 
 def of_project(ledger: Ledger, root: str, limit: int = -1) -> list[Convention]:
-    """Newest first."""
+    """A project's conventions, newest first."""
     return _select(ledger, "project = ? ORDER BY rowid DESC LIMIT ?", root, limit)
 
 
 def at_work(ledger: Ledger) -> list[Convention]:
-    """Those of any project that have a panel and do not yet wait for their decision."""
+    """The conventions, in any project, that have a panel and do not yet wait for their decision."""
     where = "json_extract(state, '$.charter.bounds.deadline') > ? AND json_array_length(state, '$.members')"
     return [found for found in _select(ledger, where, clock.stamp()) if found.phase in table.WORKERS]
 

@@ -62,7 +62,7 @@ def statement(words: str, what: str) -> str:
 
 
 def _cleaned(value: Any) -> Any:
-    """With invisible text made empty, so that it counts as missing, and without secrets (T5)."""
+    """A value without its secrets (T5), and with invisible text made empty so that it counts as missing."""
     if isinstance(value, str):
         return "" if is_blank(value) else text.redact(text.storable(value)).strip()
     if isinstance(value, dict):
@@ -100,7 +100,7 @@ def _faults(convention: Convention, artifact: Artifact) -> Iterator[str]:
 
 
 def _claim_faults(claim: Claim, files: set[str]) -> Iterator[str]:
-    """Nothing is run in a convention, so no claim about a running system gets past BLOCKED_BY_HALT (S5)."""
+    """What is wrong with a claim's label. Nothing is run here, so a claim about run time is BLOCKED_BY_HALT (S5)."""
     halted = claim.truth_label == "BLOCKED_BY_HALT"
     if (claim.about == "runtime" or claim.missing_dynamic_evidence) and not halted:
         yield "needs evidence from a running system, so its label must be BLOCKED_BY_HALT"

@@ -131,7 +131,7 @@ def follow(call: Call) -> str | None:
 
 
 def _apply_global_options(call: Call, leading: Options) -> None:
-    """As git does, keep them in the environment, where an alias or a nested command finds them."""
+    """Apply `-C`, `-c` and the like. Like git, keep them in the environment, where a nested command finds them."""
     environment = call.environment = call.environment.copy()
     for name, value in leading.given:
         if name == "C":
@@ -220,7 +220,7 @@ def _sets_config(options: Options) -> bool:
 
 
 def _naming(name: str, options: Options) -> str | None:
-    """A move that only gives HEAD one more name, in the one spelling that the gate can see through."""
+    """Describe a command that only gives HEAD one more name, in the spelling that the gate reads. Else None."""
     flags, names = {flag for flag, _ in options.given} - {"quiet"}, [*options.every("b"), *options.operands]
     if len(names) != 1 or UNKNOWN in (new := placeholders.plain(names[0])):
         return None

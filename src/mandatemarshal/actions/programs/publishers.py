@@ -91,7 +91,7 @@ def follow(call: Call) -> None:
 
 
 def _of_release(program: str, words: list[str], options: Options) -> list[str]:
-    """These take several steps, each of which can be left out or run alone."""
+    """The actions of a release tool that takes several steps, each of which can be left out or run alone."""
     step = "".join(words[1:2])
     match program, "".join(words[:1]):
         case "lerna", "version" if not options.has("no-push", "no-git-tag-version", "amend"):
@@ -106,6 +106,6 @@ def _of_release(program: str, words: list[str], options: Options) -> list[str]:
 
 
 def _is_goal(program: str, name: str) -> bool:
-    """Gradle also makes a task for each pair of a publication and a repository."""
+    """Whether a build tool's goal publishes. Gradle makes one for each pair of a publication and a repository."""
     is_made = program.startswith("gradle") and name.startswith("publish") and name.endswith("Repository")
     return is_made or name in _GOALS.get(program, ())

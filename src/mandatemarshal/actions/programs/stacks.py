@@ -114,7 +114,7 @@ def _bookmarks(options: Options) -> list[str]:
 
 
 def _forge_stack(call: Call, options: Options) -> None:
-    """`gh stack` and `glab stack`."""
+    """Follow `gh stack` or `glab stack`."""
     if _only_shows(options) or len(options.operands) < 2:
         return
     name, *members = options.operands[1:]
@@ -139,7 +139,7 @@ def _only_shows(options: Options) -> bool:
 
 
 def _push(call: Call, via: str, options: Options, refspecs: list[str], stack: Stack | None = None) -> None:
-    """All of these tools push with a lease, since rewriting branches is what they are for."""
+    """Note a push. All of these tools force with a lease, since rewriting branches is what they are for."""
     remote = options.last("remote")
     named = tuple(map(placeholders.plain, refspecs))
     push = Push(remote and placeholders.plain(remote), named, frozenset({"force-with-lease"}))

@@ -51,7 +51,7 @@ def _tmux(call: Call) -> None:
 
 
 def _tmux_command(call: Call, name: str, arguments: list[str]) -> None:
-    """tmux takes any unambiguous start of a command's name."""
+    """Follow one tmux command, which may be named by any unambiguous start of its name."""
     if name.startswith("send") and "send-keys".startswith(name):
         _type(call, "".join(_KEYS.get(key, key) for key in parse(arguments, "t= N= c=", leading=True).operands))
         return

@@ -88,7 +88,7 @@ def follow(call: Call) -> str | None:
 
 
 def _given_a_script(call: Call) -> str:
-    """These take a script after `-c`. Some also take a program after a user, a group or a log file."""
+    """Follow a program that takes a script after `-c`, or a command after a user, a group or a log file."""
     options = parse(call.arguments, "c|run|command= u|user= t= F", leading=call.program == "script")
     if script := parse(call.arguments, "c|run|command=").last("command"):
         return call.interpret(script)
@@ -100,7 +100,7 @@ def _given_a_script(call: Call) -> str:
 
 
 def _rtk(call: Call) -> str:
-    """`rtk git push` runs git and shortens its output. A few of its own subcommands run any command."""
+    """Follow `rtk`, which runs the program named after it. A few of its own subcommands run any command."""
     name, *rest = parse(call.arguments, "", leading=True).operands or [""]
     if name == "proxy" and len(rest) > 1:
         return call.start(parse(rest, "", leading=True).operands)
@@ -112,7 +112,7 @@ def _rtk(call: Call) -> str:
 
 
 def _apple_prefix(call: Call) -> str | None:
-    """`xcrun` and `arch`, whose long options may have a single dash."""
+    """Follow `xcrun` or `arch`, whose long options may have a single dash."""
     words = iter(call.arguments)
     for word in words:
         if not word.startswith("-"):
@@ -174,7 +174,7 @@ def _start_with(call: Call, argv: list[str], placeholder: str, value: str) -> No
 
 
 def _find(call: Call) -> str:
-    """What `find` finds is a glob where its tests can be put as one, and otherwise something below where it starts."""
+    """Follow `find`. Its results are a glob where its tests fit one, else something below where it starts."""
     words = iter(word for word in call.arguments if word not in ("-H", "-L", "-P"))
     roots, tests, commands = [], list[str](), []
     for word in words:

@@ -15,7 +15,7 @@ _OPEN, _COMMA, _CLOSE = (("text", character, False) for character in "{,}")
 
 
 class Expander:
-    """`substitute` follows a nested script and gives what stands for it: its output, or the path of its pipe."""
+    """Expands words. `substitute` follows a nested script, and returns its output or the path of its pipe."""
 
     def __init__(self, budget: Budget, substitute: Callable[[list[Token], Scope, bool], str]) -> None:
         self._budget = budget

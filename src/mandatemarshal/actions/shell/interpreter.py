@@ -95,7 +95,7 @@ class Shell:
         return "".join(outputs)
 
     def _chain(self, chain: list[tuple[str, list[Block | Command]]], scope: Scope, stdin: str) -> str:
-        """Commands are taken to succeed. What follows `||` or a test is followed too, but may not have run."""
+        """Follow commands joined by `&&` and `||`. Each is taken to succeed; those after `||` or a test may not run."""
         outputs, before, tested, checkouts = [], None, False, self.findings.checkouts
         for operator, stages in chain:
             if before is None and (operator == "||" or tested):

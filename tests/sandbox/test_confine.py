@@ -1,7 +1,6 @@
 """A check has no more privilege than the agent that wrote it (T4)."""
 
 import os
-import shutil
 import socket
 import sys
 
@@ -134,25 +133,3 @@ def test_a_sandbox_that_the_agent_could_have_written_is_not_used(machine, check,
     (machine.repo / ".venv/bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{machine.repo}/.venv/bin:.venv/bin:{os.environ['PATH']}")
     assert check("true").exit_code == 0 and not (machine.home / "shut").exists()
-
-
-@pytest.fixture
-def base(machine):
-    copy = shutil.copytree(machine.repo, machine.state / "base", ignore=shutil.ignore_patterns(".git"))
-    machine.write({"src/app.py": "value = 2\n", "build/tool": "built\n", "new/__pycache__/a": ""})
-    return {"stand_in": str(copy), "borrow": ["build/", "new/__pycache__"]}
-
-
-def test_a_stand_in_is_seen_at_the_projects_own_path_with_what_it_borrows(machine, check, base):
-    done = check(f"cat {machine.repo}/src/app.py build/tool; git log --format=%s; touch made build/made", **base)
-    assert done.output.startswith("value = 1\nbuilt\nstart\n") and done.stopped_by_sandbox
-    assert sorted(os.listdir(base["stand_in"])) == [".gitignore", "docs", "made", "src"]
-    assert not list(machine.repo.rglob("made"))
-
-
-@pytest.mark.parametrize("sandbox", ["codex"], indirect=True)
-def test_where_nothing_can_be_mounted_a_stand_in_borrows_through_links(machine, check, base, sandbox):
-    done = check("cat src/app.py build/tool; touch made build/made", **base)
-    assert "value = 1\nbuilt\n" in done.output
-    assert sorted(os.listdir(base["stand_in"])) == [".gitignore", "docs", "made", "src"]
-    assert not list(machine.repo.rglob("made"))

@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from mandatemarshal.worktree import files
-from mandatemarshal.worktree.frozen import frozen, ignored
+from mandatemarshal.worktree.frozen import frozen
+from mandatemarshal.worktree.watch import ignored
 
 LISTING = r"find . -printf '%p %y %m %l\n' -type f -exec cat {} \; | sort"
 

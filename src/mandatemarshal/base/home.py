@@ -12,6 +12,11 @@ def path(*parts: str) -> str:
     return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
 
 
+def workspaces() -> str:
+    """The folder for workspaces. It is not in the home folder, in which no launched role may write."""
+    return os.path.expanduser(os.environ.get("MANDATEMARSHAL_WORKSPACES") or f"{path()}-workspaces")
+
+
 def folder(*parts: str) -> str:
     """A private folder in the home folder that exists and can be written to."""
     target = path(*parts)

@@ -1,12 +1,15 @@
 """Checks: commands that we run ourselves, confined, recording exactly what ran and how it ended (T4)."""
 
 import hashlib
-from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple
 
 from mandatemarshal.base import config, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
 from mandatemarshal.ledger import trace
+
+if TYPE_CHECKING:
+    from mandatemarshal.sandbox.confine import Confined
 
 LENGTH_LIMIT = 20_000
 
@@ -41,28 +44,26 @@ class CheckResult(Record):
         return f"timed out after {self.seconds:.0f} s" if self.exit_code is None else f"exited {self.exit_code}"
 
 
-def run_check(
-    spec: CheckSpec,
-    folder: str,
-    *,
-    trace_stream: str,
-    sandbox_required: bool = False,
-    stand_in: str | None = None,
-    borrow: Sequence[str] = (),
-) -> CheckResult:
+class CheckRun(NamedTuple):
+    result: CheckResult
+    output: str
+    tree: str
+    """The tree that the check left. If it was given another, it changed files and its result is for neither."""
+
+
+def run_check(spec: CheckSpec, folder: str, *, trace_stream: str, sandbox_required: bool = False) -> CheckResult:
     from mandatemarshal.sandbox import confine
 
     settings = config.load()
+    network = spec.network or spec.command in settings.network_checks
     ended = confine.run(
-        spec.command,
-        folder=folder,
-        timeout=settings.check_timeout,
-        network=spec.network or spec.command in settings.network_checks,
-        required=sandbox_required,
-        stand_in=stand_in,
-        borrow=borrow,
+        spec.command, folder=folder, timeout=settings.check_timeout, network=network, required=sandbox_required
     )
-    trace.keep(trace_stream, _trace_name(spec.command), ended.output)
+    keep_output(trace_stream, spec.command, ended.output)
+    return result_of(spec, ended)
+
+
+def result_of(spec: CheckSpec, ended: "Confined") -> CheckResult:
     passed = ended.exit_code == spec.expected_exit
     return CheckResult(
         command=spec.command,
@@ -90,6 +91,10 @@ def require_usable(command: str) -> None:
     if (blanked := text.without_tokens(command)) != command:
         cause = f"the check `{blanked}` holds a credential, which the ledger would keep"
         raise Refusal("CHECK_INVALID", cause, "Have the check read it from a file.")  # T5
+
+
+def keep_output(trace_stream: str, command: str, printed: str) -> None:
+    trace.keep(trace_stream, _trace_name(command), printed)
 
 
 def output(trace_stream: str, command: str) -> str | None:

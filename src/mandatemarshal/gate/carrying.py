@@ -6,7 +6,7 @@ from typing import Literal
 from mandatemarshal.base import clock, home, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
-from mandatemarshal.checks.running import CheckSpec, run_check
+from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.gate import coverage, history
 from mandatemarshal.gate.coverage import Carry, Link
 from mandatemarshal.gate.history import Base
@@ -162,39 +162,23 @@ class _Search:
 
 
 def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -> Hold | None:
-    """Check exactly the bytes being judged: in the worktree if it holds just those, or else in a frozen copy."""
-    from mandatemarshal.sandbox import confine
-    from mandatemarshal.worktree.candidate import observe
-    from mandatemarshal.worktree.frozen import frozen, lendable
+    """Run checks on exactly the commit being judged, whatever the checkout holds. Returns the first failure."""
+    from mandatemarshal.checks.runner import Runner
+    from mandatemarshal.rules import policy
 
-    def first_failure(stand_in: str | None, borrow: list[str]) -> Hold | None:
-        stream = coverage.stream(span.project)
+    settings = policy.load(span.store, span.root.tree)
+    with Runner(
+        span.store,
+        span.head,
+        trace_stream=coverage.stream(span.project),
+        setup=settings.setup,
+        here=settings.here,
+        sandbox_required=sandbox_required,
+    ) as runner:
         for check in checks:
-            result = run_check(
-                check,
-                span.project.top,
-                trace_stream=stream,
-                sandbox_required=sandbox_required,
-                stand_in=stand_in,
-                borrow=borrow,
-            )
-            if stand_in and result.stopped_by_sandbox:
-                return elsewhere
-            if not result.passed:
-                cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {result.ending}"
+            result, _, left = runner.run(check, span.tree)
+            if left != span.tree or not result.passed:
+                ending = "changed the files that it checks" if result.passed else result.ending
+                cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {ending}"
                 return Hold("GATE_CHECK_FAILED", f"{cause}. Make it pass, then run `mandatemarshal review`.")
-        return None
-
-    elsewhere = Hold(
-        "GATE_CHECKS_PENDING",
-        f"its checks must run on exactly its files, and the worktree holds others. Check out {span.head[:12]} with no "
-        "other changes, and run `mandatemarshal gate`.",
-    )
-    if (present := observe(span.store).content) == span.tree:
-        return first_failure(None, []) or (None if observe(span.store).content == span.tree else elsewhere)
-    borrow = lendable(span.store, span.tree, present)
-    # Only bubblewrap can put the copy where the worktree is. Otherwise an editable install would test the worktree.
-    if borrow and confine.available() != "bubblewrap":
-        return elsewhere
-    with frozen(span.store, span.tree) as copy:
-        return first_failure(copy, borrow)
+    return None

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mandatemarshal.base import documents, patterns
@@ -9,6 +10,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document, Filled
 from mandatemarshal.rules import drafting
 from mandatemarshal.rules.rule import POLICY_FILE, Rule, encode
+from mandatemarshal.workspaces.setup_commands import Setup
 from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
 
@@ -39,12 +41,17 @@ class _File(Document):
     prepare: list[Filled] = []
     check: list[StandingCheck] = []
     contract: list[_Contract] = []
+    setup: list[Setup] = []
+    here: bool = False
 
 
 class Policy(NamedTuple):
     prepare: list[str]
     checks: list[StandingCheck]
     contracts: list[Rule]
+    setup: Sequence[Setup] = ()
+    here: bool = False
+    """Whether implementers and checks run in the checkout, as with `--here`."""
 
 
 def load(store: Store, tree: str) -> Policy:
@@ -63,12 +70,12 @@ def parse(content: bytes) -> Policy:
     document = documents.parse(content, POLICY_FILE, "POLICY_INVALID")
     file = documents.convert(document, _File, POLICY_FILE, "POLICY_INVALID")
     try:
-        for check in file.check:
-            patterns.compile_patterns(check.paths)
+        for paths in [check.paths for check in file.check] + [step.paths for step in file.setup]:
+            patterns.compile_patterns(paths)
         contracts = {rule.id: rule for rule in map(_rule, file.contract)}
     except Refusal as refusal:
         raise Refusal("POLICY_INVALID", f"{POLICY_FILE}: {refusal.cause}", refusal.next_step) from refusal
-    return Policy(file.prepare, file.check, list(contracts.values()))
+    return Policy(file.prepare, file.check, list(contracts.values()), setup=file.setup, here=file.here)
 
 
 def pending(project: Project, in_force: list[Rule]) -> str | None:

@@ -8,8 +8,8 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, suppress
 from typing import NamedTuple
 
 from mandatemarshal.base import home, processes, text
@@ -24,8 +24,7 @@ _NO_NETWORK = (
     r"[\]:] Network is unreachable|Temporary failure in name resolution|Could not resolve host: "
     r"|connect ENETUNREACH|getaddrinfo EAI_AGAIN|nodename nor servname provided"
 )
-_READ_ONLY = "Read-only file system"
-_NO_WRITE = f"{_READ_ONLY}|Operation not permitted"
+_NO_WRITE = "Read-only file system|Operation not permitted"
 
 
 class Confined(NamedTuple):
@@ -38,6 +37,14 @@ class Confined(NamedTuple):
     """It failed, and shows that it was denied the network or a write that would have worked outside."""
 
 
+class Original(NamedTuple):
+    """The checkout of which a folder is a copy. A command that runs in the copy cannot write there."""
+
+    top: str
+    aside: str | None
+    """With bubblewrap: mount the copy at `top`, and the checkout on this empty folder."""
+
+
 class _Access(NamedTuple):
     folder: str
     writable: dict[str, bool]
@@ -46,9 +53,9 @@ class _Access(NamedTuple):
     mounts: Sequence[str] = ()
 
 
-def available() -> str | None:
-    """The sandbox that really works here."""
-    found = _find(outside=None)
+def available(outside: str | None = None) -> str | None:
+    """The sandbox that really works here. A program in the folder `outside` does not count."""
+    found = _find(outside)
     return found[0] if found else None
 
 
@@ -59,18 +66,17 @@ def run(
     timeout: float,
     network: bool = False,
     required: bool = False,
-    stand_in: str | None = None,
-    borrow: Sequence[str] = (),
+    copy_of: Original | None = None,
+    variables: Mapping[str, str] = {},
     inherit: tuple[int, ...] = (),
     read_only: bool = False,
 ) -> Confined:
     """Run a shell command line in `folder`. With no sandbox here it runs as we do, unless one is `required`.
 
-    With `stand_in` it runs against that copy of the project, in which the entries `borrow` of `folder` can be read.
     With `read_only` nothing is written in `folder`, by the command or by us (R2).
     """
     folder = os.path.realpath(folder)
-    sandbox, program = _find(outside=folder) or (None, "")
+    sandbox, program = _find(outside=copy_of.top if copy_of else folder) or (None, "")
     if required and not sandbox:
         raise Refusal(
             "SANDBOX_UNAVAILABLE",
@@ -79,25 +85,22 @@ def run(
         )
     argv = [shutil.which("bash", path=os.defpath) or "/bin/sh", "-c", command]
     with ExitStack() as stack:
-        if stand_in:
-            access = stack.enter_context(_standing_in(stand_in, folder, borrow, network, sandbox == "bubblewrap"))
-        elif read_only:
+        if read_only:
             access = _Access(folder, _writable(folder) | {folder: False}, network)
         else:
             if sandbox:
                 _reserve_host_folders(folder, stack)
-            access = _Access(folder, _writable(folder), network)
+            access = _in_copy(folder, copy_of, network) if copy_of else _Access(folder, _writable(folder), network)
         finished = processes.run(
             [program, *_arguments(sandbox, access), *argv] if sandbox else argv,
-            cwd=access.folder,
-            env=_environment() | {"PWD": access.folder},
+            cwd=folder,
+            env={**_environment(), **variables, "PWD": access.folder},
             timeout=timeout,
             inherit=inherit,
             merge_stderr=True,
         )
     output = finished.stdout.decode(errors="replace")
-    lent_is_written = bool(borrow and re.search(_READ_ONLY, output, re.IGNORECASE))
-    stopped = bool(sandbox and finished.exit_code) and (lent_is_written or _shows_denial(output, access))
+    stopped = bool(sandbox and finished.exit_code) and _shows_denial(output, access)
     return Confined(finished.exit_code, output, finished.seconds, sandbox, stopped)
 
 
@@ -146,8 +149,8 @@ def _environment() -> dict[str, str]:
 
 def _writable(folder: str) -> dict[str, bool]:
     guarded = [home.path(), *_repository(folder), *(os.path.join(folder, name) for name in _HOST_SETTINGS)]
-    # The user's own folder is named because it, too, may lie under temp.
-    access = [(os.path.expanduser("~"), False)]
+    # The user's own folder and the workspaces are named because they, too, may lie under temp.
+    access = [(os.path.expanduser("~"), False), (home.workspaces(), False)]
     access += [(path, True) for path in ("/tmp", tempfile.gettempdir(), cache_folder(), folder)]
     access += [(path, False) for path in guarded]
     return dict(sorted({os.path.realpath(path): may for path, may in access if os.path.exists(path)}.items()))
@@ -158,7 +161,7 @@ def _reserve_host_folders(folder: str, undo: ExitStack) -> None:
     for name in (".claude", ".codex"):
         with suppress(OSError):
             os.mkdir(place := os.path.join(folder, name))
-            undo.callback(_remove, place)
+            undo.callback(_remove_if_empty, place)
 
 
 def _repository(folder: str) -> Iterator[str]:
@@ -173,35 +176,21 @@ def _repository(folder: str) -> Iterator[str]:
             yield os.path.join(path, os.fsdecode(pointer.readline().strip()))
 
 
-@contextmanager
-def _standing_in(copy: str, folder: str, borrow: Sequence[str], network: bool, mount: bool) -> Iterator[_Access]:
-    """Lend entries to the copy, read-only, so that nothing built from it is later taken for the candidate's."""
-    copy = os.path.realpath(copy)
-    mounts, lent = ["--bind", copy, folder], {}
-    with ExitStack() as undo:
-        for entry in (*borrow, *([".git"] if mount else [])):
-            source, place = (os.path.join(top, entry.rstrip("/")) for top in (folder, copy))
-            parent = os.path.realpath(os.path.dirname(place))
-            if holds(copy, parent):
-                with suppress(OSError):
-                    os.rmdir(place)  # A submodule's folder is empty in a copy.
-            if os.path.lexists(place) or not (os.path.exists(source) and os.path.isdir(parent) and holds(copy, parent)):
-                continue
-            undo.callback(_remove, place)
-            lent[source] = False
-            if mount:
-                mounts += ["--ro-bind", source, source]
-            else:
-                os.symlink(source, place)
-        if mount:
-            yield _Access(folder, dict(sorted((_writable(folder) | lent).items())), network, mounts)
-        else:
-            yield _Access(copy, dict(sorted((_writable(folder) | {folder: False, copy: True}).items())), network)
+def _in_copy(copy: str, original: Original, network: bool) -> _Access:
+    writable = _writable(copy) | dict.fromkeys(filter(os.path.isdir, _repository(original.top)), False)
+    writable = {os.path.realpath(path): may for path, may in writable.items()} | {original.top: False}
+    if not original.aside:
+        return _Access(copy, dict(sorted(writable.items())), network)
+    mounts = ["--ro-bind", original.top, original.aside]
+    moved = {original.top + path.removeprefix(copy): (path, may) for path, may in writable.items() if holds(copy, path)}
+    for target, (source, may) in sorted(moved.items()):
+        mounts += ["--bind" if may else "--ro-bind", source, target]
+    return _Access(original.top, dict(sorted((writable | {original.top: True}).items())), network, mounts)
 
 
-def _remove(place: str) -> None:
+def _remove_if_empty(folder: str) -> None:
     with suppress(OSError):
-        (os.rmdir if stat.S_ISDIR(os.lstat(place).st_mode) else os.unlink)(place)
+        os.rmdir(folder)
 
 
 def _arguments(sandbox: str, access: _Access) -> list[str]:

@@ -7,7 +7,7 @@ import sys
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.sandbox import confine
-from mandatemarshal.worktree.git import WHOLE_PATH
+from mandatemarshal.worktree.git import FILTER_FOLDER, WHOLE_PATH
 
 _TIMEOUT = 600
 
@@ -19,11 +19,12 @@ def main(encoded: str, path: str | None = None) -> int:
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         del os.environ[name]  # A filter that asks git for its own settings or keys must find the real repository.
     path_line = f"export PATH={shlex.quote(os.environ.pop(WHOLE_PATH))}"
+    folder = os.environ.pop(FILTER_FOLDER, None) or os.getcwd()
     source, result = os.dup(0), os.dup(1)
     line = f"exec <&{source} >&{result}\n{path_line}\n{command}"
     try:
         done = confine.run(
-            line, folder=os.getcwd(), timeout=_TIMEOUT, required=True, read_only=True, inherit=(source, result)
+            line, folder=folder, timeout=_TIMEOUT, required=True, read_only=True, inherit=(source, result)
         )
     except Refusal:
         print(f"the filter `{command}` needs a sandbox, such as bubblewrap, and none works here", file=sys.stderr)

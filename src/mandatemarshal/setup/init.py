@@ -1,8 +1,7 @@
 """Sets a project up: the hosts, activation and the checks, with proof that each of them works."""
 
 import os
-import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import tomlkit
@@ -12,6 +11,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Record
 from mandatemarshal.checks import discovery, running
+from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckResult, CheckSpec
 from mandatemarshal.guard import heartbeat
 from mandatemarshal.hosts import registry
@@ -22,14 +22,11 @@ from mandatemarshal.rules.rule import POLICY_FILE
 from mandatemarshal.setup import doctor, git_hook, installer, probes
 from mandatemarshal.setup.doctor import Remark
 from mandatemarshal.setup.installer import Change, Report
-from mandatemarshal.worktree import frozen
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import Project, locate
 from mandatemarshal.worktree.store import Store
 
 _TRACE = "init"
-_BY_PRODUCTS = r"(?:^|/)(?:target|build|\.?coverage|__pycache__|\.\w+_cache)/?$"
-"""Ignored entries that a check makes for itself. Lent to its copy read-only, they would only be in its way."""
 
 
 class Plan(Record):
@@ -107,10 +104,9 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
         git_hook.install(project, owner_too=False, dry_run=False)
         done(Remark("git", "ok", "Added the pre-push hook"))
     passed = []
-    for line in (*agreed.standing_checks, *agreed.checks):
-        on_step(f"Trying {line}")
-        result, is_new = _try(project, line), line in agreed.checks
-        passed += [line] if result.passed and is_new else []
+    for result in _try(project, [*agreed.standing_checks, *agreed.checks], on_step):
+        is_new = result.command in agreed.checks
+        passed += [result.command] if result.passed and is_new else []
         done(_tried(result, is_new))
     if passed:
         done(_keep(ledger, project, passed, in_file=agreed.keeps_checks_in == "file"))
@@ -124,19 +120,17 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
     return steps
 
 
-def _try(project: Project, line: str) -> CheckResult:
-    """On a copy, so that a check which rewrites files does not rewrite the Owner's."""
-    spec, store = CheckSpec(line, "init"), Store(project)
-    content = observe(store).content
-    lent = [entry for entry in frozen.lendable(store, content, content) if not re.search(_BY_PRODUCTS, entry)]
-    with frozen.frozen(store, content) as copy:
-        result = running.run_check(spec, project.top, trace_stream=_TRACE, stand_in=copy, borrow=lent)
-    output = running.output(_TRACE, line) or ""
-    denied = "\n".join(re.findall(r"(?im)^.*read-only file system.*$", output))
-    if not result.passed and any(entry.rstrip("/") in denied for entry in lent):
-        # It keeps a cache in an ignored folder, such as node_modules, which a run will let it write.
-        return running.run_check(spec, project.top, trace_stream=_TRACE)
-    return result
+def _try(project: Project, lines: Sequence[str], on_step: Callable[[str], None]) -> Iterator[CheckResult]:
+    """Run checks in order, as a run would. That is in a workspace, unless the project says `here = true`."""
+    if not lines:
+        return
+    store = Store(project)
+    found = observe(store)
+    written = policy.load(store, found.content)
+    with Runner(store, found.head, trace_stream=_TRACE, setup=written.setup, here=written.here) as runner:
+        for line in lines:
+            on_step(f"Trying {line}")
+            yield runner.run(CheckSpec(line, "init"), found.content).result
 
 
 def _tried(result: CheckResult, is_new: bool) -> Remark:

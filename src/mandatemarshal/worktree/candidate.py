@@ -21,6 +21,16 @@ def observe(store: Store) -> Candidate:
     with store.in_use():
         sight = watch.look(store)
         tree, content = _with_nested(store, sight) if sight.nested else (sight.tree, sight.tree)
+    return of_trees(tree, content, head)
+
+
+def of_commit(store: Store, commit: str) -> Candidate:
+    """What observing a clean checkout of this commit would give."""
+    tree = store.git("rev-parse", "--verify", "--end-of-options", f"{commit}^{{tree}}").decode().strip()
+    return of_trees(tree, tree, commit)
+
+
+def of_trees(tree: str, content: str, head: str | None) -> Candidate:
     return Candidate("sha256:" + hashlib.sha256(f"{tree} {content}".encode()).hexdigest(), tree, content, head)
 
 

@@ -1,4 +1,4 @@
-"""Frozen copies: folders that hold exactly the bytes of a tree, for a reviewer to read or a check to run in (R4).
+"""Frozen copies: folders that hold exactly the bytes of a tree, for a reviewer to read (R4).
 
 Beside each copy is a list of its files with their change times, which no writer can set. So one walk finds all that
 the last user did, and only that and what differs between the two trees is written again.
@@ -14,8 +14,7 @@ from contextlib import ExitStack, contextmanager, suppress
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
-from mandatemarshal.worktree import files, git, watch
-from mandatemarshal.worktree.candidate import submodules
+from mandatemarshal.worktree import files, git
 from mandatemarshal.worktree.entries import GITLINK, LINK
 from mandatemarshal.worktree.store import Store
 
@@ -47,19 +46,6 @@ def frozen(store: Store, tree: str) -> Iterator[str]:
                 _update(store, slot, tree, lock)
         os.utime(lock)  # A sweep tells from this how long the copy has been idle.
         yield f"{slot}/files"
-
-
-def ignored(store: Store) -> list[str]:
-    """The project's ignored entries. A folder that is ignored as a whole is one entry."""
-    with store.in_use():
-        return watch.ignored(store)
-
-
-def lendable(store: Store, tree: str, present: str) -> list[str]:
-    """What a check needs beside a copy of `tree`: ignored entries, and the submodules that are as `tree` wants them."""
-    declared = sorted(submodules(store, tree))
-    wanted, found = store.entries(tree, declared), store.entries(present, declared)
-    return ignored(store) + [path for path in declared if wanted[path] and wanted[path] == found[path]]
 
 
 def _update(store: Store, slot: str, tree: str, lock: int) -> None:

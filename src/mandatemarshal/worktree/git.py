@@ -4,13 +4,14 @@ import os
 import signal
 import subprocess
 from collections.abc import Iterable, Mapping
+from typing import Protocol
 
 from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal, disk_full
 from mandatemarshal.base.text import excerpt, one_line
-from mandatemarshal.worktree.project import Project
 
 WHOLE_PATH = "MANDATEMARSHAL_WHOLE_PATH"  # The caller's PATH, for a filter once it is confined.
+FILTER_FOLDER = "MANDATEMARSHAL_FILTER_FOLDER"  # Where a filter runs for a workspace, which lacks its keys.
 
 # These say where git and the user's own settings are. Any other GIT_* variable could point at another repository.
 _INHERITED = ("GIT_EXEC_PATH", "GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_ATTR_NOSYSTEM")
@@ -25,7 +26,20 @@ _INERT = {"core.hookspath": os.devnull, "core.fsmonitor": "false", "gc.auto": "0
 _NO_SPACE = (b"No space left on device", b"Disk quota exceeded", b"File too large", b"Out of diskspace")
 
 
-def git(project: Project, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
+class Checkout(Protocol):
+    """What this module needs of a `Project`, which cannot be imported here because finding one may take git."""
+
+    @property
+    def top(self) -> str: ...
+
+    @property
+    def root(self) -> str: ...
+
+    @property
+    def git_dir(self) -> str | None: ...
+
+
+def git(project: Checkout, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
     """Ask the project's real repository. Not for commands that read the worktree's files: they would run filters."""
     variables = {
         "GIT_WORK_TREE": project.top,
@@ -36,7 +50,7 @@ def git(project: Project, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = 
     return run(project.top, environment(project, variables, {}), *args, stdin=stdin, ok=ok)
 
 
-def resolve(project: Project, revision: str) -> str | None:
+def resolve(project: Checkout, revision: str) -> str | None:
     """The object that a revision names. None if there is no such revision, or no repository."""
     if not project.git_dir:
         return None
@@ -44,7 +58,7 @@ def resolve(project: Project, revision: str) -> str | None:
     return found.decode().strip() or None
 
 
-def tags(project: Project) -> dict[str, str]:
+def tags(project: Checkout) -> dict[str, str]:
     """Each tag's name, and the object that it points at."""
     if not project.git_dir:
         return {}
@@ -57,7 +71,7 @@ def scrubbed() -> dict[str, str]:
     return {name: value for name, value in inherited if not name.startswith("GIT_") or name in _INHERITED}
 
 
-def environment(project: Project, variables: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
+def environment(project: Checkout, variables: Mapping[str, str], settings: Mapping[str, str]) -> dict[str, str]:
     """An environment for `run`, in which these settings outrank those of any file."""
     made = scrubbed() | {
         **_PLAIN,
@@ -71,7 +85,7 @@ def environment(project: Project, variables: Mapping[str, str], settings: Mappin
     return made | {"GIT_CONFIG_COUNT": str(len(pairs))}
 
 
-def _path_outside(project: Project) -> str:
+def _path_outside(project: Checkout) -> str:
     """PATH without the folders in the project, such as a virtual environment's, where an agent can put a `git` (T4)."""
     personal = os.path.realpath(os.path.expanduser("~")) + "/"
     worktrees = []

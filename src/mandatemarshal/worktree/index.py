@@ -9,7 +9,8 @@ import re
 import time
 from typing import NamedTuple
 
-from mandatemarshal.worktree import files, git
+from mandatemarshal.base.paths import holds
+from mandatemarshal.worktree import files, git, trees
 from mandatemarshal.worktree.entries import GITLINK, entry
 from mandatemarshal.worktree.store import Store
 
@@ -113,9 +114,17 @@ class Index:
         return found
 
     def ignored(self) -> list[str]:
-        options = ("--porcelain", "-z", "-unormal", "--no-renames", "--ignored=traditional", "--ignore-submodules=all")
+        """The entries that an ignore pattern names. Such a folder is one entry."""
+        options = ("--porcelain", "-z", "-unormal", "--no-renames", "--ignored=matching", "--ignore-submodules=all")
         listing = git.split(self.git("--no-optional-locks", "status", *options))
-        return [line[3:].rstrip("/") for line in listing if line.startswith("!!")]
+        found = {line[3:].rstrip("/") for line in listing if line.startswith("!!")}
+        # A folder that ignores itself, as a virtual environment does, is listed by its content.
+        for folder in sorted(os.path.dirname(path) for path in found if path.endswith("/.gitignore")):
+            if not self.git(
+                "--literal-pathspecs", "ls-files", "--cached", "--others", "--exclude-standard", "--", folder
+            ):
+                found = {path for path in found if not holds(folder, path)} | {folder}
+        return sorted(path for path in found if found.isdisjoint(trees.above([path])))
 
     def record(self, paths: list[str], indexed: dict[str, str]) -> dict[str, str]:
         """Hash files as `git add` would, given what the real index holds for them. One that vanished is left out."""

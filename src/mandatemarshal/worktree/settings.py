@@ -8,9 +8,10 @@ import re
 import sys
 
 from mandatemarshal.worktree import git
+from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
 
-_RECORDING = {
+RECORDING = {
     "core.attributesfile",
     "core.autocrlf",
     "core.checkroundtripencoding",
@@ -25,12 +26,18 @@ _RECORDING = {
 _LFS = r"(?:\S*/)?git[- ]lfs ((?:filter-process|clean|smudge)(?: --skip)?(?: --)?(?: %f)?)"
 
 
+def read(project: Project) -> dict[str, str]:
+    """The last value of every git setting that applies to a project."""
+    items = (item.partition("\n") for item in git.split(git.git(project, "config", "--list", "-z")))
+    return {key: value if has_value else "true" for key, has_value, value in items}
+
+
 def recording(store: Store) -> dict[str, str]:
+    """The settings under which to read or write the project's files, with its filters confined."""
     settings = {"lfs.storage": f"{store.folder}/lfs"}
-    for item in git.split(git.git(store.project, "config", "--list", "-z")):
-        key, has_value, value = item.partition("\n")
-        if key in _RECORDING or (key.startswith("filter.") and key.endswith(".required")):
-            settings[key] = value if has_value else "true"
+    for key, value in read(store.project).items():
+        if key in RECORDING or (key.startswith("filter.") and key.endswith(".required")):
+            settings[key] = value
         elif key.startswith("filter.") and key.endswith((".clean", ".smudge", ".process")):
             settings[key] = value and _harmless(value, not key.endswith(".process"))
     return settings

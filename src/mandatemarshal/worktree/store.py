@@ -42,6 +42,7 @@ class Store:
         self._compared = lru_cache(maxsize=16)(self._compare)
         self.top_level = lru_cache(maxsize=16)(lambda tree: trees.top_level(self, tree))
         self._lenders = [f"{project.common_dir}/objects"] if project.common_dir else []
+        self._variables: dict[str, str] = {}
 
     @cached_property
     def algorithm(self) -> str:
@@ -60,9 +61,24 @@ class Store:
                 self._create(folder)
         return folder
 
-    @property
+    @cached_property
     def _name(self) -> str:
         return f"{project_id(self.project.root)[:24]}-{self.algorithm}"
+
+    def for_copy(self, copy: Project) -> "Store":
+        """This same store, for observing a copy of the project that has a repository of its own."""
+        store = self._with_lenders(copy, [f"{copy.common_dir}/objects", *self._lenders])
+        store._variables = {git.FILTER_FOLDER: self.project.top}
+        return store
+
+    def borrowing(self, other: "Store") -> "Store":
+        """This same store, which also reads all that another can."""
+        return self._with_lenders(self.project, [*self._lenders, f"{other.folder}/objects", *other._lenders])
+
+    def _with_lenders(self, project: Project, lenders: list[str]) -> "Store":
+        store = Store(project)
+        store.folder, store._name, store.algorithm, store._lenders = self.folder, self._name, self.algorithm, lenders
+        return store
 
     def _create(self, folder: str) -> None:
         for part in ("objects/pack", "kept"):
@@ -90,7 +106,9 @@ class Store:
         places["GIT_ALTERNATE_OBJECT_DIRECTORIES"] = ":".join(f'"{path}"' for path in escaped)
         if common_dir := self.project.common_dir:
             places["GIT_SHALLOW_FILE"] = f"{common_dir}/shallow"
-        return git.environment(self.project, {**_PRIVATE, **places, **variables}, {**_SETTINGS, **settings})
+        return git.environment(
+            self.project, {**_PRIVATE, **places, **self._variables, **variables}, {**_SETTINGS, **settings}
+        )
 
     def git(self, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
         env = self.environment({"GIT_ATTR_NOSYSTEM": "1"}, {"core.attributesfile": os.devnull})
@@ -162,9 +180,7 @@ class Store:
         whole = files.read(marker).decode() or self.empty_tree
         if whole == tree:
             return
-        both = Store(self.project)
-        both.algorithm = self.algorithm
-        both._lenders = [f"{source.folder}/objects", *source._lenders]
+        both = self.borrowing(source)
         added = (change.after.split() for change in both._compare(whole, tree, "-t") if change.after)
         oids = {tree, *(oid for mode, oid in added if mode != GITLINK)}
         borrowed = {oid for oid in oids if not os.path.exists(self._loose(oid))}

@@ -4,28 +4,36 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from mandatemarshal.worktree.entries import FOLDER
-
-if TYPE_CHECKING:
-    from mandatemarshal.worktree.store import Store
 
 Listing = dict[str, str]  # A name, and its "mode oid".
 
 _FOLDER = f"{FOLDER} "
 
 
-def look_up(store: "Store", tree: str, paths: Sequence[str]) -> dict[str, str | None]:
+class Objects(Protocol):
+    """Where trees are read from and written to."""
+
+    @property
+    def empty_tree(self) -> str: ...
+
+    def contents(self, oids: Sequence[str]) -> list[bytes]: ...
+
+    def add(self, kind: str, content: bytes) -> str: ...
+
+
+def look_up(store: Objects, tree: str, paths: Sequence[str]) -> dict[str, str | None]:
     folders = _open(store, tree, paths) if paths else {}
     return {path: folders[_parent(path)].get(_name(path)) for path in paths}
 
 
-def top_level(store: "Store", tree: str) -> Listing:
+def top_level(store: Objects, tree: str) -> Listing:
     return _open(store, tree, [])[""]
 
 
-def edit(store: "Store", tree: str, entries: Mapping[str, str | None]) -> str:
+def edit(store: Objects, tree: str, entries: Mapping[str, str | None]) -> str:
     """The tree with these entries set, or removed where None. What is put below a file's path replaces that file."""
     if not entries:
         return tree
@@ -56,7 +64,7 @@ def above(paths: Iterable[str]) -> set[str]:
     return folders
 
 
-def _open(store: "Store", tree: str, paths: Iterable[str]) -> dict[str, Listing]:
+def _open(store: Objects, tree: str, paths: Iterable[str]) -> dict[str, Listing]:
     """List the folders on the way to these paths, with one process for each level."""
     folders: dict[str, Listing] = {folder: {} for folder in above(paths)}
     below = defaultdict(list)
@@ -74,7 +82,7 @@ def _open(store: "Store", tree: str, paths: Iterable[str]) -> dict[str, Listing]
     return folders
 
 
-def _write(store: "Store", listing: Listing) -> str:
+def _write(store: Objects, listing: Listing) -> str:
     rows = []
     for name, entry in listing.items():
         mode, oid = entry.split()

@@ -43,9 +43,14 @@ def look(store: Store) -> Sight:
 
 
 def ignored(store: Store) -> list[str]:
-    with _index(store) as index:
-        _look_and_remember(index)
-        return index.ignored()
+    """The entries that an ignore pattern names, in the worktree and in the repositories inside it."""
+    with store.in_use(), _index(store) as index:
+        nested = _look_and_remember(index).nested
+        found = index.ignored()
+    for path in nested:
+        if (inner := at(f"{store.project.top}/{path}")).git_dir:
+            found += [f"{path}/{entry}" for entry in ignored(Store(inner))]
+    return found
 
 
 @contextmanager
@@ -134,7 +139,8 @@ def _sort_out(
     own: dict[str, Difference] = {}
     nested: dict[str, str | None] = {path: found for path, found in copy.gitlinks.items() if path not in differences}
     sparse = set(copy.sparse)
-    ours = os.path.relpath(os.path.realpath(home.path()), top) + "/"  # Observing must not change what it observes.
+    # Observing must not change what it observes.
+    ours = tuple(os.path.relpath(os.path.realpath(folder), top) + "/" for folder in (home.path(), home.workspaces()))
     for path, (indexed, mode) in differences.items():
         if (mode is None and path in sparse) or path.startswith(ours):
             continue

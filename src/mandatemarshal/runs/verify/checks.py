@@ -115,17 +115,10 @@ def _is_missing(handle: RunHandle, result: CheckResult, program: str) -> bool:
 
 
 def _fails_on_base(handle: RunHandle, spec: CheckSpec) -> bool:
-    from mandatemarshal.worktree import frozen
+    from mandatemarshal.checks.runner import Runner
 
     if not handle.changed:
         return True
-    with frozen.frozen(handle.store, handle.base.tree) as copy:
-        result = running.run_check(
-            spec,
-            handle.run.worktree,
-            trace_stream=f"{handle.run.id}-base",
-            sandbox_required=handle.sandbox_required,
-            stand_in=copy,
-            borrow=frozen.lendable(handle.store, handle.base.tree, handle.candidate.content),
-        )
-    return not (result.passed or result.stopped_by_sandbox)  # If it builds in a lent folder, the copy proves nothing.
+    stream, required = f"{handle.run.id}-base", handle.sandbox_required
+    with Runner(handle.store, handle.base.commit, trace_stream=stream, sandbox_required=required) as runner:
+        return not runner.run(spec, handle.base.tree).result.passed

@@ -1,0 +1,124 @@
+"""Finds a checkout's environment: the files that git ignores there, which a tree needs beside it to run (W2)."""
+
+import hashlib
+import marshal
+import os
+import re
+import stat
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from mandatemarshal.base import home
+from mandatemarshal.base.paths import holds
+from mandatemarshal.workspaces import location, relocation
+from mandatemarshal.worktree import watch
+from mandatemarshal.worktree.project import at
+from mandatemarshal.worktree.store import Store
+
+Entries = dict[str, os.stat_result]
+"""Files, links and folders by their relative path. A folder comes before what it holds."""
+
+USABLE_FOLDER = 1
+"""The mark of every folder that can be read and written."""
+
+_CACHE = re.compile(
+    r"(^|/)(__pycache__|\.cache|\.[\w-]*[_-]cache|\.eslintcache|\.hypothesis|\.coverage(\.[^/]*)?|htmlcov|\.nyc_output"
+    r"|\.turbo|\.vite(-temp)?|\.gradle|\.DS_Store)(/|$)|\.(pyc|tsbuildinfo|log|swp)$"
+)
+_DEPENDENCY = re.compile(r"(^|/)(node_modules|site-packages|\.tox|\.nox|\.yarn|vendor|[^/]*\.egg-info)(/|$)")
+_NEVER_COPIED = ("__pycache__", ".pytest_cache")
+"""Bytecode can stand in for the source beside it, and pytest's cache can choose which tests run."""
+
+
+class Environment(NamedTuple):
+    roots: list[str]  # The entries that an ignore pattern names.
+    entries: Entries  # Those, and all that they hold.
+    venvs: list[str]  # The folders among them that are Python environments.
+    checkouts: list[str]  # Where else the project's code is.
+
+    def is_dependency(self, path: str) -> bool:
+        """Whether a package manager put this there."""
+        return bool(_DEPENDENCY.search(path)) or any(holds(venv, path) for venv in self.venvs)
+
+    def fingerprint(self, below: Iterable[str] | None = None) -> str:
+        """Text that changes whenever any file but a cache does, or any below these top-level names."""
+        names = None if below is None else set(below)
+        marks = [
+            (os.fsencode(path), mark(found))
+            for path, found in self.entries.items()
+            if (names is None or path.partition("/")[0] in names) and not stat.S_ISDIR(found.st_mode)
+            if not is_cache(path)
+        ]
+        return hashlib.sha256(marshal.dumps(sorted(marks), 2)).hexdigest()
+
+
+def read(store: Store) -> Environment:
+    """The environment of the store's checkout."""
+    top = store.project.top
+    roots = [root for root in watch.ignored(store) if os.path.basename(root) not in _NEVER_COPIED]
+    active = [os.environ[name] for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
+    checkouts = relocation.checkouts(store.project, [*filter(_is_venv, (f"{top}/{root}" for root in roots)), *active])
+    ours = [os.path.realpath(home.path()), location.root()]
+    left_out = {os.path.relpath(path, top) for path in (*checkouts, *ours) if holds(top, path)}
+    borrowed = {root for root in roots if _is_borrowed(top, root, checkouts)}
+    entries = scan(top, roots, left_out=left_out, followed=borrowed)
+    venvs = [os.path.dirname(path) for path in entries if path.endswith(("/pyvenv.cfg", "/conda-meta"))]
+    return Environment([root for root in roots if root in entries], entries, venvs, checkouts)
+
+
+def own_files(store: Store) -> dict[str, float]:
+    """The checkout's ignored files that are neither caches nor dependencies, each with the time of its last edit."""
+    found = read(store)
+    return {
+        path: entry.st_mtime
+        for path, entry in found.entries.items()
+        if not (stat.S_ISDIR(entry.st_mode) or found.is_dependency(path) or is_cache(path))
+    }
+
+
+def is_cache(path: str) -> bool:
+    """Whether this is something that tools leave behind, and that no result should depend on."""
+    return bool(_CACHE.search(path))
+
+
+def scan(top: str, roots: Iterable[str], *, left_out: set[str] | None = None, followed: Iterable[str] = ()) -> Entries:
+    """These entries and all that they hold. Of links, only those in `followed` are taken for what they lead to."""
+    entries: Entries = {}
+    follows, pending = set(followed), list(roots)
+    while pending:
+        path = pending.pop()
+        if left_out and path in left_out:
+            continue
+        try:
+            found = os.stat(f"{top}/{path}", follow_symlinks=path in follows)
+            entries[path] = found
+            if stat.S_ISDIR(found.st_mode):
+                pending += [f"{path}/{name}" for name in os.listdir(f"{top}/{path}")]
+        except (FileNotFoundError, NotADirectoryError, PermissionError):
+            continue  # The user is at work there, or it belongs to a container's user.
+    return entries
+
+
+def mark(found: os.stat_result | None) -> int:
+    """A number that changes whenever a file does. It is the same for all usable folders, and 0 for nothing at all."""
+    if found is None:
+        return 0
+    if stat.S_ISDIR(found.st_mode):
+        return USABLE_FOLDER if found.st_mode & stat.S_IRWXU == stat.S_IRWXU else 2
+    return hash((found.st_mode, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
+
+
+def _is_venv(folder: str) -> bool:
+    return os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/conda-meta")
+
+
+def _is_borrowed(top: str, root: str, checkouts: list[str]) -> bool:
+    """Whether this is a link to dependencies that are kept elsewhere, or to the same entry of another checkout."""
+    place = f"{top}/{root}"
+    if not (os.path.islink(place) and os.path.exists(place)):
+        return False
+    target = os.path.realpath(place)
+    if any(target == f"{checkout}/{root}" for checkout in checkouts):
+        return True
+    is_elsewhere = not holds(top, target) and not at(target).git_dir
+    return is_elsewhere and (_is_venv(target) or os.path.basename(target) == "node_modules")

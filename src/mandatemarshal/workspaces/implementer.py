@@ -1,0 +1,146 @@
+"""The workspace of a run's implementers (W1). The run has it until it is released, through kills and holds (W5)."""
+
+import os
+from collections.abc import Sequence
+from functools import cached_property
+
+import msgspec
+
+from mandatemarshal.base import home
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Record
+from mandatemarshal.workspaces import environment, location, pool, setup_commands, tracked
+from mandatemarshal.workspaces.repository import Head
+from mandatemarshal.workspaces.setup_commands import Setup
+from mandatemarshal.workspaces.tracked import TrackedFiles
+from mandatemarshal.workspaces.workspace import Workspace
+from mandatemarshal.worktree import files, git, watch
+from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import Project, at
+from mandatemarshal.worktree.store import Candidate, Store
+
+
+class _Ready(Record):
+    """Written once the workspace is whole. From then on its files may be someone's work."""
+
+    head: str | None
+    setup_inputs: str
+
+
+class ImplementerWorkspace(Workspace):
+    def __init__(self, project_store: Store, slot: str, run_id: str) -> None:
+        super().__init__(project_store, slot)
+        self.run_id = run_id
+        self.rebuilt = False
+        """Whether leasing it found it deleted or damaged."""
+
+    @cached_property
+    def store(self) -> Store:
+        """The project's store, as seen from the workspace's private repository."""
+        git_dir = f"{self.top}/.git"
+        return self.project_store.for_copy(Project(self.top, self.checkout, git_dir, git_dir))
+
+    @property
+    def is_sound(self) -> bool:
+        return self._has_files and self._has_repository()
+
+    def observe(self) -> Candidate:
+        """The workspace as it is now, kept in the project's store. Its head is the commit that the run started from."""
+        ready = self._ready()
+        if not (ready and self.is_sound):
+            cause = f"the workspace of run {self.run_id}, {self.top}, was deleted or damaged"
+            raise Refusal("WORKSPACE_DAMAGED", cause, f"`mandatemarshal run resume {self.run_id}` rebuilds it.")
+        found = observe(self.store)
+        for tree in {found.tree, found.content}:
+            self.store.keep(f"{self.run_id}/{tree}", tree)
+        return found._replace(head=ready.head)
+
+    def written_ignored(self) -> list[str]:
+        """The ignored files that implementers made or changed, but for caches."""
+        return self.written_among(watch.ignored(self.store))
+
+    def release(self) -> None:
+        """Give the workspace back to the pool, whose next user wipes it."""
+        with files.locked(f"{self.slot}.lock") as lock:
+            if location.run_of(self.slot) == self.run_id:
+                files.remove(f"{self.state}/ready")
+                files.remove(f"{self.state}/run")
+                os.utime(lock)
+
+    def make_ready(
+        self, work: Candidate, head: Head, setup: Sequence[Setup], *, lock: int, sandbox_required: bool
+    ) -> None:
+        """Fill it if it has no files, mend its repository if that is damaged, and run setup if that is due."""
+        ready = self._ready()
+        inputs = setup_commands.inputs(self.project_store, work.content, setup)
+        if not (ready and self._has_files):
+            files.remove(f"{self.state}/ready")
+            found = environment.read(self.project_store)
+            self.reset(work.content, head, found, setup, lock=lock, sandbox_required=sandbox_required)
+        else:
+            if not self._has_repository():
+                self.rebuilt = True
+                layout = tracked.lay_out(self.project_store, work.content)
+                self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
+            if ready.setup_inputs != inputs:
+                self.run_setup(setup, sandbox_required=sandbox_required)
+        if self._ready() != (now := _Ready(head.commit, inputs)):
+            home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
+
+    def _ready(self) -> _Ready | None:
+        try:
+            return msgspec.json.decode(files.read(f"{self.state}/ready"), type=_Ready)
+        except msgspec.DecodeError:
+            return None
+
+    @property
+    def _has_files(self) -> bool:
+        return os.path.realpath(self.top) == self.top and bool(files.names(self.top))
+
+    def _has_repository(self) -> bool:
+        if at(self.top).common_dir != f"{self.top}/.git":
+            return False
+        try:
+            git.git(self.store.project, "ls-files", "--", ".git")  # This reads the index and lists nothing.
+            return bool(git.resolve(self.store.project, "HEAD^{tree}"))
+        except Refusal:
+            return False
+
+
+def find(store: Store, run_id: str) -> ImplementerWorkspace | None:
+    """The workspace that a run has, whatever state it is in."""
+    for slot in pool.slots(pool.folder(store.project.top)):
+        if location.run_of(slot) == run_id:
+            return ImplementerWorkspace(store, slot, run_id)
+    return None
+
+
+def lease(
+    store: Store,
+    run_id: str,
+    start: Candidate,
+    *,
+    work: Candidate | None = None,
+    branch: str | None = None,
+    setup: Sequence[Setup] = (),
+    sandbox_required: bool = False,
+) -> ImplementerWorkspace:
+    """The run's workspace, ready for an implementer. One that the run already has is left as it is, if it is sound.
+
+    A new or rebuilt one has `start` committed, on `branch` if one is named, and the files of `work` over that.
+    """
+    for tree in {start.tree, start.content}:
+        store.keep(f"{run_id}/{tree}", tree)
+    workspace = find(store, run_id)
+    if workspace is None:
+        with pool.free_slot(store.project.top, "run") as (slot, _):
+            workspace = ImplementerWorkspace(store, slot, run_id)
+            os.makedirs(workspace.state, exist_ok=True)
+            files.remove(f"{workspace.state}/ready")
+            home.replace_file(f"{workspace.state}/run", run_id.encode())
+    elif os.path.exists(f"{workspace.state}/ready"):
+        workspace.rebuilt = not workspace.is_sound
+    with files.locked(f"{workspace.slot}.lock") as lock:
+        head = Head(start.head, start.tree, branch)
+        workspace.make_ready(work or start, head, setup, lock=lock, sandbox_required=sandbox_required)
+    return workspace

@@ -1,0 +1,43 @@
+"""The `[[setup]]` commands of `mandatemarshal.toml`, which make a workspace ready."""
+
+import hashlib
+from collections.abc import Sequence
+
+from mandatemarshal.base import patterns, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document, Filled
+from mandatemarshal.worktree import git
+from mandatemarshal.worktree.store import Store
+
+
+class Setup(Document):
+    command: Filled
+    paths: list[str] = []
+    """Run it again when these differ from the last time."""
+
+
+class SetupFailed(Refusal):
+    """A setup command failed on some tree. That may be the fault of the tree."""
+
+    def __init__(self, command: str, exit_code: int | None, output: str) -> None:
+        self.command, self.output = command, output
+        ending = "timed out" if exit_code is None else f"exited {exit_code}"
+        said = text.one_line(text.excerpt(output, 400)) or "no output"
+        cause = f"`{text.one_line(command)}` (from [[setup]] in mandatemarshal.toml) {ending}: {said}"
+        super().__init__("SETUP_FAILED", cause, "Put that right and try again.")
+
+
+def inputs(store: Store, tree: str, setup: Sequence[Setup]) -> str:
+    """Text that changes whenever the commands do, or the files that they name. Empty if there are none."""
+    if not setup:
+        return ""
+    rows = (row.partition("\t") for row in git.split(store.git("ls-tree", "-r", "-z", tree)))
+    entries = {path: entry for entry, _, path in rows}
+    found = [
+        (step.command, [(path, entries[path]) for path in patterns.select(_compiled(step), entries)]) for step in setup
+    ]
+    return hashlib.sha256(ascii(found).encode()).hexdigest()
+
+
+def _compiled(step: Setup) -> patterns.Compiled:
+    return patterns.forgiving(patterns.compile_patterns(step.paths))

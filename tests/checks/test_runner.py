@@ -1,0 +1,176 @@
+"""A check sees its tree and the environment, and nothing else (W2, W3)."""
+
+import os
+import shutil
+import sys
+
+import pytest
+
+from mandatemarshal.checks.runner import IgnoredFiles, Runner
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.sandbox import confine
+from mandatemarshal.workspaces import copying
+from mandatemarshal.workspaces.setup_commands import Setup, SetupFailed
+from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import locate
+from mandatemarshal.worktree.store import Store
+
+
+@pytest.fixture(params=["bubblewrap", None])
+def sandbox(request, machine, monkeypatch):
+    if request.param is None:
+        tools = machine.root / "tools"
+        tools.mkdir()
+        for name in ("git", "cat", "cp", "ls", "make", "mkdir", "rm", "sh"):
+            (tools / name).symlink_to(shutil.which(name))
+        monkeypatch.setenv("PATH", str(tools))
+    assert confine.available() == request.param
+
+
+def runner(folder=".", **options):
+    store = Store(locate(str(folder)))
+    return Runner(store, observe(store).head, trace_stream="test", **options)
+
+
+def tree_after(machine, script, folder=None):
+    """The tree that a script would make of the checkout, which is put back as it was."""
+    machine.sh(script, cwd=folder)
+    tree = observe(Store(locate(str(folder or machine.repo)))).content
+    machine.sh("git checkout -q .; git clean -fdq", cwd=folder)
+    return tree
+
+
+def prints(command, tree, folder=".", setup=(), **options):
+    with runner(folder, setup=setup) as checks:
+        return checks.run(CheckSpec(command, "test"), tree, **options).output.strip()
+
+
+def test_checks_share_a_tree_and_nothing_of_theirs_reaches_the_next_or_the_checkout(machine, sandbox):
+    machine.sh("git tag v1; mkdir build; echo tool > build/tool")
+    one, two = tree_after(machine, ":"), tree_after(machine, "echo 'value = 2' > src/app.py")
+    look = CheckSpec("git describe --tags --abbrev=0 --dirty; cat src/app.py build/*; ls", "test")
+    with runner() as checks:
+        checks.run(CheckSpec(f"echo out > {machine.repo}/build/tool; echo more > build/z; : > stray", "test"), one)
+        assert checks.run(look, one).output.split("\n")[:4] == ["v1", "value = 1", "out", "more"]
+        assert checks.written_ignored() == ["build/tool", "build/z", "stray"]
+        assert checks.run(look, two).output == "v1\nvalue = 2\ntool\nbuild\ndocs\nsrc\n"
+    assert machine.sh("git status --porcelain; cat build/*") == "tool"
+
+
+def test_a_check_that_edits_what_it_checks_is_noticed_and_undone(machine, sandbox):
+    tree, formatted = tree_after(machine, ":"), tree_after(machine, "echo 'value = 3' > src/app.py; : > new")
+    edit = CheckSpec("echo 'value = 3' > src/app.py; : > new; mkdir build; : > build/out", "test")
+    with runner() as checks:
+        assert checks.run(edit, tree).tree not in (tree, formatted)
+        assert checks.run(CheckSpec("cat src/app.py", "test"), tree).output == "value = 1\n"
+        assert checks.run(edit, tree, new_files=True).tree == formatted
+
+
+def test_only_what_changed_is_copied_again(machine):
+    machine.write({"build/same": "1", "build/edited": "1", "build/gone/file": "1"})
+    machine.sh("sleep 0.06")
+    tree = tree_after(machine, ":")
+    before = prints("stat -c %z build/same src/app.py", tree)
+    machine.sh("echo 2 > build/edited; rm -r build/gone")
+    assert prints("stat -c %z build/same src/app.py; ls build; cat build/edited", tree) == f"{before}\nedited\nsame\n2"
+
+
+def test_ignored_files_can_be_left_out_and_added_for_one_run(machine):
+    machine.write({"build/tool": "tool\n", "../theirs/build/extra": "extra\n"})
+    tree, theirs = tree_after(machine, ":"), IgnoredFiles(str(machine.root / "theirs"), ["build/extra"])
+    assert prints("cat build/*", tree, without=["build/tool"], added=theirs) == "extra"
+    assert prints("cat build/*", tree) == "tool"
+
+
+def test_a_huge_file_is_not_copied(machine, sandbox, monkeypatch):
+    monkeypatch.setattr(copying, "HUGE", 100_000)
+    machine.write({"build/data": "x" * 200_000})
+    assert len(prints("cat build/data", tree_after(machine, ":"))) == 200_000
+    (copy,) = machine.home.glob(".mandatemarshal-workspaces/*/check-1/repo/build")
+    assert (copy / "data").is_symlink() or not copying._without_cloning
+
+
+def install(machine, venv):
+    machine.write({".gitignore": ".venv\n", "src/gone.py": ""})
+    machine.sh(f"git add -A; git commit -qm more; {sys.executable} -m venv --without-pip {venv}")
+    machine.sh(f"echo $PWD/src > $(echo {venv}/lib/python3*/site-packages)/app.pth")
+
+
+IMPORT = "bin/python -c 'import app, importlib.util as u; print(app.value, u.find_spec(\"gone\"))'"
+CHANGE = "echo 'value = 2' > src/app.py; rm src/gone.py"
+
+
+@pytest.mark.parametrize("place", ["repo/.venv", "elsewhere"])
+def test_an_editable_install_finds_the_candidate_and_not_what_it_deleted(machine, sandbox, place):
+    install(machine, machine.root / place)
+    assert prints(f"{machine.root / place}/{IMPORT}", tree_after(machine, CHANGE)) == "2 None"
+
+
+@pytest.mark.parametrize(
+    ("make", "venv"),
+    [
+        ("git worktree add -q ../other; ln -s $PWD/.venv ../other/.venv", ".venv"),
+        ("git worktree add -q ../other", "{repo}/.venv"),
+        ("git clone -q . ../other; ln -s ../repo/.venv ../other/.venv", ".venv"),
+        ("cp -a . ../other", ".venv"),
+    ],
+)
+def test_an_environment_of_another_checkout_finds_the_candidate(machine, sandbox, make, venv):
+    install(machine, ".venv")
+    machine.sh(make)
+    other = machine.root / "other"
+    assert prints(f"{venv.format(repo=machine.repo)}/{IMPORT}", tree_after(machine, CHANGE, other), other) == "2 None"
+
+
+def test_links_to_the_projects_packages_lead_to_the_candidates(machine, sandbox):
+    machine.write({"../sibling/file": "sibling\n"})
+    machine.sh("mkdir build; ln -s ../src build/a; ln -s $PWD/src build/b; ln -s ../../sibling build/c")
+    tree = tree_after(machine, "echo two > src/app.py")
+    assert prints("cat build/[ab]/app.py build/c/file", tree) == "two\ntwo\nsibling"
+
+
+def test_make_never_takes_the_checkouts_output_for_the_candidates(machine, sandbox):
+    machine.write({"Makefile": "build/out: src/app.py\n\tcp src/app.py build/out\n"})
+    machine.sh("git add -A; git commit -qm make; mkdir build")
+    tree = tree_after(machine, "echo two > src/app.py")
+    for _ in ("cold", "warm, and built in the checkout since"):
+        machine.sh("make -sB; touch -d tomorrow build/out")
+        assert prints("make -s; cat build/out", tree) == "two"
+
+
+def test_setup_runs_again_only_for_other_inputs_or_if_its_output_was_touched(machine, sandbox):
+    log = machine.temp / "log"
+    setup = [Setup(f"echo >> {log}; mkdir deps; cp docs/guide.md deps/", ["docs/"])]
+    same, other = tree_after(machine, "echo 2 > src/app.py"), tree_after(machine, "echo new > docs/guide.md")
+    steps = [(tree_after(machine, ":"), ":"), (same, "echo bad > deps/guide.md"), (same, ":"), (other, ":")]
+    seen = [(prints(f"cat deps/*; {then}", tree, setup=setup), len(log.read_text())) for tree, then in steps]
+    assert seen == [("A guide.", 1), ("A guide.", 1), ("A guide.", 2), ("new", 3)]
+    with pytest.raises(SetupFailed, match="exited 3: no such package"):
+        prints(":", same, setup=[Setup("echo no such package; exit 3")])
+
+
+@pytest.mark.parametrize("damage", ["rm -rf check-1", "echo x > check-1.state/git/index", "rm check-1.state/manifest"])
+def test_a_damaged_workspace_is_made_again(machine, damage):
+    tree = tree_after(machine, ":")
+    prints("mv src ../away; ln -s ../away src", tree)
+    assert prints("ls -d src/*; test -L src || echo folder", tree) == "src/app.py\nfolder"
+    machine.sh(f"cd ~/.mandatemarshal-workspaces/*; {damage}")
+    assert prints("cat src/app.py", tree) == "value = 1"
+
+
+def test_a_result_is_remembered_until_the_environment_changes(machine):
+    machine.write({"build/tool": "one"})
+    tree, spec = tree_after(machine, ":"), CheckSpec("cat build/tool", "test")
+    with runner() as checks:
+        assert checks.recall(spec, tree) is None
+        done = checks.run(spec, tree)
+    assert runner().recall(spec, tree) == done
+    machine.write({"build/tool": "other"})
+    assert runner().recall(spec, tree) is None
+
+
+def test_here_runs_in_the_checkout_only_while_that_holds_the_tree(machine):
+    other, spec = tree_after(machine, "echo 2 > src/app.py"), CheckSpec("mkdir build; cp src/app.py build", "test")
+    with runner(here=True) as checks:
+        assert checks.run(spec, other).result.passed and not os.path.exists("build")
+        assert checks.run(spec, tree_after(machine, ":")).result.passed and os.path.exists("build")

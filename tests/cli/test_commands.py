@@ -5,7 +5,7 @@ import shlex
 import pytest
 
 from mandatemarshal import __version__
-from mandatemarshal.cli import parser
+from mandatemarshal.cli import main, parser
 
 COMMANDS = [declared for group in parser.GROUPS for declared in parser.commands(group)]
 
@@ -18,6 +18,13 @@ def test_its_help_has_an_example_that_reaches_it(declared, capsys):
     with pytest.raises(SystemExit, match="0"):
         parser.parse([*declared.name.split(), "--help"])
     assert f"mandatemarshal {declared.example}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("declared", [each for each in COMMANDS if each.owner], ids=lambda declared: declared.name)
+def test_a_command_whose_help_says_owner_only_refuses_anyone_else(machine, declared, capsys):
+    assert main.execute(shlex.split(declared.example)) == 1
+    assert capsys.readouterr().err.startswith("OWNER_ONLY")
+    assert [path.name for path in machine.home.rglob("*") if path.is_file()] == [".gitconfig", "owner-token.sha256"]
 
 
 def test_the_version_is_printed_bare(machine):

@@ -29,7 +29,7 @@ class Argument(NamedTuple):
 
 
 def argument(*names: str, help: str, offers: Collection[str] = (), **options: Any) -> Argument:
-    """The arguments of `add_argument`."""
+    """Declare an argument, as for `add_argument`."""
     return Argument(names, {"help": help, **options}, offers)
 
 
@@ -45,6 +45,7 @@ RUN_OR_LATEST = argument(
 CHECK = argument("--check", action="append", default=[], metavar="CMD", help="a command that must exit 0; repeatable")
 
 Handler = Callable[["Caller", argparse.Namespace], Reply] | Callable[[argparse.Namespace], Reply]
+"""It takes a `Caller` first, unless who is asking makes no difference to it."""
 
 
 class Command(NamedTuple):
@@ -54,16 +55,18 @@ class Command(NamedTuple):
     arguments: tuple[Argument, ...]
     example: str
     owner: bool
-    """Whether only the Owner may run it (T3)."""
+    """Whether its help says that it is the Owner's alone. The use case does the refusing (T3)."""
     tool: str | None
     """The MCP tool that does the same, which is named when the home folder is read-only."""
 
     def run(self, arguments: argparse.Namespace) -> Reply:
         """Call the handler, for whoever started this process."""
+        handler: Callable[..., Reply] = self.handler
+        if handler.__code__.co_argcount == 1:
+            return handler(arguments)
         from mandatemarshal.service.caller import Caller
 
-        handler: Callable[..., Reply] = self.handler
-        return handler(Caller.here(), arguments) if handler.__code__.co_argcount == 2 else handler(arguments)
+        return handler(Caller.here(), arguments)
 
 
 def command(

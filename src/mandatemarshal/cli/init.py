@@ -8,17 +8,13 @@ from contextlib import contextmanager
 
 from mandatemarshal.base import text
 from mandatemarshal.cli import output, progress
-from mandatemarshal.cli.command import DONE, HELD, Reply, argument, command
+from mandatemarshal.cli.command import HELD, Reply, argument, command
 from mandatemarshal.cli.install import change_rows
 from mandatemarshal.cli.output import from_home
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules.rule import POLICY_FILE
-from mandatemarshal.runs.narrative import Line, Tone
-from mandatemarshal.setup import git_hook
-from mandatemarshal.setup import init as setup_init
-from mandatemarshal.setup.doctor import Remark
-from mandatemarshal.setup.init import Plan
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import setup
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.narrative import Line, Tone
+from mandatemarshal.service.setup import POLICY_FILE, Plan, Remark
 
 _TONES: dict[str, Tone] = {"ok": "good", "note": "held", "wrong": "bad"}
 _NEXT = """
@@ -39,40 +35,38 @@ New sessions here are governed, on each host that has the hooks. Try:
     example="init --yes",
     owner=True,
 )
-def init(arguments: Namespace) -> Reply:
+def init(caller: Caller, arguments: Namespace) -> Reply:
     """Set up this project and your hosts.
 
     It installs in each host that it finds, activates the project, tries its checks confined and keeps those that
     pass, and has each host fire a hook. No model is called, and nothing is written in the repository unless you ask.
     Exit 3: it was not agreed to, or a step needs you.
     """
-    project = locate(arguments.path)
-    with Ledger() as ledger:
-        plan = setup_init.plan(ledger, project, arguments.check, in_file=arguments.write, pre_push=arguments.pre_push)
-        unapplied = {"applied": False, "plan": plan}
-        if arguments.dry_run:
-            return Reply(unapplied, lambda: _plan_words(plan))
-        changes = any((*plan.hosts.values(), plan.activates, plan.checks, plan.pre_push))
-        if changes and not arguments.yes and not os.isatty(0):
-            hold = {"code": "CONFIRMATION_REQUIRED", "message": "There is no terminal to ask at. Add --yes to agree."}
-            return Reply(unapplied | {"hold": hold}, lambda: f"{_plan_words(plan)}\n\n{hold['message']}", HELD)
-        watched = output.for_person(arguments.json)
-        if changes and (watched or not arguments.yes):
-            print(text.printable(_plan_words(plan)), end="\n\n", file=sys.stderr)
-        if changes and not arguments.yes:
-            if not _agrees("Go ahead?"):
-                return Reply(unapplied, lambda: "Nothing was changed.", HELD)
-            can_add = project.git_dir and not plan.pre_push and not git_hook.is_installed(project)
-            if can_add and _agrees("Add git's pre-push hook too? It also stops an agent's push from inside a script."):
-                plan.pre_push = git_hook.install(project, owner_too=False, dry_run=True)
-            print(file=sys.stderr)
-        with _shown(watched) as on_step:
-            steps = setup_init.carry_out(ledger, project, plan, on_step)
-    ready = all(step.state != "wrong" for step in steps)
-    data = {"applied": True, "ready": ready, "plan": plan, "steps": steps}
-    return Reply(
-        data, lambda: _NEXT if ready else f"\nAll but what is marked ✗ is set up.\n{_NEXT}", DONE if ready else HELD
-    )
+    caller = caller.at(arguments.path)
+    plan = setup.plan(caller, arguments.check, in_file=arguments.write, pre_push=arguments.pre_push)
+    unapplied = {"applied": False, "plan": plan}
+    if arguments.dry_run:
+        return Reply(unapplied, lambda: _plan_words(plan))
+    changes = any((*plan.hosts.values(), plan.activates, plan.checks, plan.pre_push))
+    if changes and not arguments.yes and not os.isatty(0):
+        hold = {"code": "CONFIRMATION_REQUIRED", "message": "There is no terminal to ask at. Add --yes to agree."}
+        return Reply(unapplied | {"hold": hold}, lambda: f"{_plan_words(plan)}\n\n{hold['message']}", HELD)
+    watched = output.for_person(arguments.json)
+    if changes and (watched or not arguments.yes):
+        print(text.printable(_plan_words(plan)), end="\n\n", file=sys.stderr)
+    if changes and not arguments.yes:
+        if not _agrees("Go ahead?"):
+            return Reply(unapplied, lambda: "Nothing was changed.", HELD)
+        can_add = not plan.pre_push and setup.lacks_git_hook(caller)
+        if can_add and _agrees("Add git's pre-push hook too? It also stops an agent's push from inside a script."):
+            plan.pre_push = setup.install_git_hook(caller, dry_run=True).changes
+        print(file=sys.stderr)
+    with _shown(watched) as on_step:
+        steps = setup.carry_out(caller, plan, on_step)
+    data = {"applied": True, "ready": all(step.state != "wrong" for step in steps), "plan": plan, "steps": steps}
+    if data["ready"]:
+        return Reply(data, lambda: _NEXT)
+    return Reply(data, lambda: f"\nAll but what is marked ✗ is set up.\n{_NEXT}", HELD)
 
 
 def _plan_words(plan: Plan) -> str:
@@ -92,7 +86,7 @@ def _plan_words(plan: Plan) -> str:
 
 
 def _agrees(question: str) -> bool:
-    """Enter agrees. The end of the input does not."""
+    """Ask a question. Enter agrees, and the end of the input does not."""
     while True:
         print(f"{question} [Y/n] ", end="", file=sys.stderr, flush=True)
         answer = sys.stdin.readline()

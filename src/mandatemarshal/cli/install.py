@@ -1,35 +1,34 @@
 """`install` and `uninstall`: a host's hooks, tools, skills and profiles, the plugin, and git's pre-push hook."""
 
-import os
 from argparse import Namespace
 
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.output import from_home
-from mandatemarshal.setup import git_hook, init, installer, plugin
-from mandatemarshal.setup.installer import Change, Report
-from mandatemarshal.worktree.project import locate
+from mandatemarshal.service import setup
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.setup import Change, Report
 
 _DRY_RUN = argument("--dry-run", action="store_true", help="show what would change, and stop")
 _FOLDER = argument("folder", help="where the plugin and its marketplace files are")
 
 
 @command("install claude", _DRY_RUN, example="install claude --dry-run", owner=True)
-def install_claude(arguments: Namespace) -> Reply:
+def install_claude(caller: Caller, arguments: Namespace) -> Reply:
     """Add the hooks, MCP server, skills and role profiles to Claude Code, for all your projects.
 
     Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
     """
-    return _reply(init.install("claude", dry_run=arguments.dry_run))
+    return _reply(setup.install_host(caller, "claude", dry_run=arguments.dry_run))
 
 
 @command("install codex", _DRY_RUN, example="install codex --dry-run", owner=True)
-def install_codex(arguments: Namespace) -> Reply:
+def install_codex(caller: Caller, arguments: Namespace) -> Reply:
     """Add the hooks, their trust, the MCP server, skills and role profiles to Codex, for all your projects.
 
     Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
     """
-    return _reply(init.install("codex", dry_run=arguments.dry_run))
+    return _reply(setup.install_host(caller, "codex", dry_run=arguments.dry_run))
 
 
 @command(
@@ -39,53 +38,49 @@ def install_codex(arguments: Namespace) -> Reply:
     example="install git",
     owner=True,
 )
-def install_git(arguments: Namespace) -> Reply:
+def install_git(caller: Caller, arguments: Namespace) -> Reply:
     """Add a pre-push hook to this repository, beside any that it has.
 
     Git tells it exactly what is about to be sent, so it also sees a push that a script makes.
     """
-    project = locate(os.getcwd())
-    changes = git_hook.install(project, owner_too=arguments.owner_too, dry_run=arguments.dry_run)
-    missed = git_hook.uncovered(project, once_installed=True)
-    todo = [*(f"Not covered: a push from {top}" for top in missed), git_hook.TO_COVER] if missed else []
-    return _git_reply(changes, arguments.dry_run, todo)
+    return _git_reply(setup.install_git_hook(caller, owner_too=arguments.owner_too, dry_run=arguments.dry_run))
 
 
 @command("install plugin", _FOLDER, _DRY_RUN, example="install plugin ~/mandatemarshal-plugin", owner=True)
-def install_plugin(arguments: Namespace) -> Reply:
+def install_plugin(caller: Caller, arguments: Namespace) -> Reply:
     """Write it all as a plugin, for either host's own installer.
 
     The plugin has this machine's paths in it. Use it in place of `install claude` or `install codex`.
     """
-    return _reply(plugin.write(arguments.folder, dry_run=arguments.dry_run))
+    return _reply(setup.install_plugin(caller, arguments.folder, dry_run=arguments.dry_run))
 
 
 @command("uninstall claude", _DRY_RUN, example="uninstall claude", owner=True)
-def uninstall_claude(arguments: Namespace) -> Reply:
+def uninstall_claude(caller: Caller, arguments: Namespace) -> Reply:
     """Take out of Claude Code all that `install` put in. Rules and receipts are kept."""
-    return _reply(installer.uninstall("claude", dry_run=arguments.dry_run))
+    return _reply(setup.uninstall_host(caller, "claude", dry_run=arguments.dry_run))
 
 
 @command("uninstall codex", _DRY_RUN, example="uninstall codex", owner=True)
-def uninstall_codex(arguments: Namespace) -> Reply:
+def uninstall_codex(caller: Caller, arguments: Namespace) -> Reply:
     """Take out of Codex all that `install` put in. Rules and receipts are kept."""
-    return _reply(installer.uninstall("codex", dry_run=arguments.dry_run))
+    return _reply(setup.uninstall_host(caller, "codex", dry_run=arguments.dry_run))
 
 
 @command("uninstall git", _DRY_RUN, example="uninstall git", owner=True)
-def uninstall_git(arguments: Namespace) -> Reply:
+def uninstall_git(caller: Caller, arguments: Namespace) -> Reply:
     """Put this repository's pre-push hook back as it was."""
-    return _git_reply(git_hook.uninstall(locate(os.getcwd()), dry_run=arguments.dry_run), arguments.dry_run, [])
+    return _git_reply(setup.uninstall_git_hook(caller, dry_run=arguments.dry_run))
 
 
 @command("uninstall plugin", _FOLDER, _DRY_RUN, example="uninstall plugin ~/mandatemarshal-plugin", owner=True)
-def uninstall_plugin(arguments: Namespace) -> Reply:
+def uninstall_plugin(caller: Caller, arguments: Namespace) -> Reply:
     """Remove the files that `install plugin` wrote."""
-    return _reply(plugin.remove(arguments.folder, dry_run=arguments.dry_run))
+    return _reply(setup.uninstall_plugin(caller, arguments.folder, dry_run=arguments.dry_run))
 
 
 def change_rows(changes: list[Change]) -> list[tuple[str, str]]:
-    """One row for each settings file, and one for each folder of skills or profiles."""
+    """Return one row for each settings file, and one for each folder of skills or profiles."""
     alike: dict[tuple[str, str], list[str]] = {}
     for change in changes:
         cut = max(
@@ -105,7 +100,7 @@ def _reply(report: Report) -> Reply:
     return Reply(report, lambda: "\n".join([from_home(output.table(rows)) or "Nothing to change.", *report.todo]))
 
 
-def _git_reply(changes: list[str], dry_run: bool, todo: list[str]) -> Reply:
-    heading = "Nothing to change." if not changes else "Would change:" if dry_run else "Changed:"
-    words = "\n".join([heading, *(f"  {change}" for change in changes), *todo])
-    return Reply({"target": "git", "dryRun": dry_run, "changes": changes, "todo": todo}, lambda: words)
+def _git_reply(report: setup.GitHookReport) -> Reply:
+    heading = "Would change:" if report.dry_run else "Changed:"
+    lines = [heading, *(f"  {change}" for change in report.changes)] if report.changes else ["Nothing to change."]
+    return Reply(report, lambda: "\n".join([*lines, *report.todo]))

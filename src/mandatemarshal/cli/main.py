@@ -6,7 +6,7 @@ import os
 import signal
 import sys
 
-from mandatemarshal.base import errors, identity, text
+from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, parser
 from mandatemarshal.cli.command import REFUSED, Command
@@ -31,8 +31,6 @@ def execute(words: list[str], *, quietly: bool = False) -> int:
         arguments = parser.parse(words)
         declared: Command = arguments.declared
         tool = declared.tool
-        if declared.owner:
-            identity.require_owner(f"run `mandatemarshal {declared.name}`")
         reply = declared.run(arguments)
         if not quietly:
             output.show(reply, arguments.json)

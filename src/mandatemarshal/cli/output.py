@@ -27,6 +27,11 @@ def show(reply: Reply, asked_for_json: bool) -> None:
         sys.stdout.flush()
 
 
+def document(data: object) -> Reply:
+    """Return a reply that is JSON for people too."""
+    return Reply(data, lambda: json.dumps(data, indent=2))
+
+
 class Encoded(list[str]):
     """A reply's data that is JSON already, in pieces."""
 

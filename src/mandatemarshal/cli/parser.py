@@ -33,7 +33,10 @@ GROUPS = {
     "explain": Group("preflight", "see how a shell command would be judged"),
     "gate": Group("gate", "ask whether a commit may leave the machine", default="check"),
     "attest": Group("gate", "sign a commit's review into git notes"),
-    "synthesis": Group("synthesis", "settle a design question and keep the dissent"),
+    "synthesis": Group(
+        "synthesis_files synthesis_records synthesis_seats synthesis_owner",
+        "settle a design question and keep the dissent",
+    ),
     "run": Group("capture run_steps run_owner run_views", "inspect a run, or take it one step at a time"),
     "activation": Group("activation", "turn governed runs on or off for a project", default="status"),
     "install": Group("install", "add the hooks, tools and skills to a host"),

@@ -2,14 +2,11 @@
 
 import os
 from argparse import Namespace
-from typing import TYPE_CHECKING
 
 from mandatemarshal.base import clock, identity, text
 from mandatemarshal.cli import output
 from mandatemarshal.cli.command import DONE, HELD, Reply, argument
-
-if TYPE_CHECKING:
-    from mandatemarshal.conventions.overview import Status
+from mandatemarshal.service.conventions import Status
 
 CONVENTION = argument("id", metavar="CONVENTION", help="its id, or . for this project's newest")
 NEWEST = argument("id", metavar="CONVENTION", nargs="?", help="its id (default: this project's newest)")
@@ -20,11 +17,11 @@ def credential(given: Namespace) -> str | None:
     return os.environ.get(identity.CREDENTIAL) if given.credential is None else str(given.credential)
 
 
-def status_reply(status: "Status", *, held_if_blocked: bool = True) -> Reply:
+def status_reply(status: Status, *, held_if_blocked: bool = True) -> Reply:
     return Reply(status, lambda: _words(status), HELD if held_if_blocked and status.phase == "blocked" else DONE)
 
 
-def _words(status: "Status") -> str:
+def _words(status: Status) -> str:
     bounds = status.bounds
     used = (f"{status.spent.get(unit, 0):,.10g} of {ceiling:,.10g} {unit}" for unit, ceiling in bounds.ceilings.items())
     rows = [

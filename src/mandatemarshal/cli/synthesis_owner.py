@@ -3,17 +3,15 @@
 import os
 import sys
 from argparse import Namespace
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from mandatemarshal.base import text
-from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import EFFORTS, HostName
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.synthesis_options import CONVENTION, CREDENTIAL, credential, status_reply
-from mandatemarshal.conventions.table import Member, Verdict
-
-if TYPE_CHECKING:
-    from mandatemarshal.conventions.opening import Motion
+from mandatemarshal.service import conventions
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.conventions import Member, Motion, Verdict, amounts
 
 _MOTION = (
     argument("objective", metavar="QUESTION", nargs="?", help="what is to be settled"),
@@ -32,9 +30,7 @@ _MOTION = (
 )
 
 
-def _motion(given: Namespace) -> "Motion":
-    from mandatemarshal.conventions.opening import Motion, amounts
-
+def _motion(given: Namespace) -> Motion:
     if given.objective and os.path.exists(given.objective):  # It is the first path, and the question was left out.
         given.objective, given.paths = None, [given.objective, *given.paths]
     chosen = {
@@ -52,43 +48,25 @@ def _motion(given: Namespace) -> "Motion":
     example="synthesis convene 'Postgres or SQLite?' docs/ src/",
     owner=True,
 )
-def convene(given: Namespace) -> Reply:
+def convene(caller: Caller, given: Namespace) -> Reply:
     """Have fresh read-only agents argue a question out, up to a candidate for you to decide.
 
     Exit 3 if the convention closes as BLOCKED.
     """
-    from mandatemarshal.base import config
-    from mandatemarshal.conventions import convening, opening, overview, storage
-    from mandatemarshal.hosts import choice
-    from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.worktree.project import locate
 
     def say(words: str) -> None:
         print(text.printable(words), file=sys.stderr, flush=True)
 
-    settings, motion = config.load(), _motion(given)
-    if given.resume and motion != opening.Motion():
-        raise Refusal("CONVENTION_FROZEN", "the question, criteria and bounds were fixed when the convention opened")
-    with Ledger() as ledger:
-        earlier = storage.load(ledger, given.resume) if given.resume else None
-        seated = [member.host for member in earlier.members if member.host] if earlier else []
-        hosts = [choice.choose(settings, name) for name in dict.fromkeys([*seated, *(given.host or [])]) or [None]]
-        panel = convening.seat_hosts(hosts, given.effort or settings.effort)
-        convention = earlier or opening.open_convention(ledger, locate("."), motion)
-        say(convening.forecast(convention.charter, panel))
-        say(f"If this is cut short: mandatemarshal synthesis convene --resume {convention.id}")
-        return status_reply(overview.describe(convening.drive(ledger, convention.id, panel, say)))
+    status = conventions.convene(
+        caller, _motion(given), resume=given.resume, hosts=given.host or (), effort=given.effort, say=say
+    )
+    return status_reply(status)
 
 
 @command("synthesis open", *_MOTION, example="synthesis open 'Postgres or SQLite?' docs/ src/", tool="synthesis")
-def open_convention(given: Namespace) -> Reply:
+def open_convention(caller: Caller, given: Namespace) -> Reply:
     """Freeze a question, its criteria, bounds and evidence. The Owner then admits the participants."""
-    from mandatemarshal.conventions import opening, overview
-    from mandatemarshal.ledger.database import Ledger
-    from mandatemarshal.worktree.project import locate
-
-    with Ledger() as ledger:
-        return status_reply(overview.describe(opening.open_convention(ledger, locate("."), _motion(given))))
+    return status_reply(conventions.open_convention(caller, _motion(given)))
 
 
 @command(
@@ -99,19 +77,14 @@ def open_convention(given: Namespace) -> Reply:
     example="synthesis admit . author-1 author",
     owner=True,
 )
-def admit(given: Namespace) -> Reply:
+def admit(caller: Caller, given: Namespace) -> Reply:
     """Admit a participant, or an external gate, and print their credential.
 
     Admitting someone again replaces their credential.
     """
-    from mandatemarshal.conventions import oversight
-    from mandatemarshal.conventions.convention import Admission
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        convention, secret = oversight.admit(ledger, given.id, Admission(given.name, given.role))
-    admitted = {"convention": convention.id, "name": given.name, "role": given.role, "credential": secret}
-    return Reply(admitted, lambda: f"{secret}\nIt is shown once. Give it to {given.name} alone, for {convention.id}.")
+    convention, secret = conventions.admit(caller, given.id, given.name, given.role)
+    admitted = {"convention": convention, "name": given.name, "role": given.role, "credential": secret}
+    return Reply(admitted, lambda: f"{secret}\nIt is shown once. Give it to {given.name} alone, for {convention}.")
 
 
 @command(
@@ -122,16 +95,12 @@ def admit(given: Namespace) -> Reply:
     example="synthesis reseal . docs/",
     tool="synthesis",
 )
-def reseal(given: Namespace) -> Reply:
+def reseal(caller: Caller, given: Namespace) -> Reply:
     """Seal the evidence again as it is now. If it differs, a new round starts; dissent stays.
 
     For the Owner, or the external gate with its credential.
     """
-    from mandatemarshal.conventions import oversight, overview
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        return status_reply(overview.describe(oversight.reseal(ledger, given.id, given.paths, credential(given))))
+    return status_reply(conventions.reseal(caller, given.id, given.paths, credential(given)))
 
 
 @command(
@@ -144,14 +113,10 @@ def reseal(given: Namespace) -> Reply:
     example="synthesis decide . accept --note 'The lock is measured in the first sprint'",
     tool="synthesis",
 )
-def decide(given: Namespace) -> Reply:
+def decide(caller: Caller, given: Namespace) -> Reply:
     """Give the external gate's decision on the candidate.
 
     For the Owner, or the external gate with its credential. No participant can.
     """
-    from mandatemarshal.conventions import oversight, overview
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        decided = oversight.decide(ledger, given.id, given.verdict, credential(given), given.note, given.ticket)
-    return status_reply(overview.describe(decided), held_if_blocked=given.verdict != "block")
+    status = conventions.decide(caller, given.id, given.verdict, credential(given), given.note, given.ticket)
+    return status_reply(status, held_if_blocked=given.verdict != "block")

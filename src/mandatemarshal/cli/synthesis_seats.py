@@ -2,20 +2,18 @@
 
 from argparse import Namespace
 
+import msgspec
+
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.cli.synthesis_options import CREDENTIAL, credential, status_reply
+from mandatemarshal.service import conventions
+from mandatemarshal.service.caller import Caller
 
 
 @command("synthesis brief", CREDENTIAL, example="synthesis brief --credential CREDENTIAL", tool="synthesis")
-def brief(given: Namespace) -> Reply:
+def brief(caller: Caller, given: Namespace) -> Reply:
     """Take your turn: see what you may see, and what you must answer."""
-    import msgspec
-
-    from mandatemarshal.conventions import participation
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        made = participation.brief(ledger, credential(given) or "")
+    made = conventions.brief(caller, credential(given) or "")
     whole = msgspec.json.format(msgspec.json.encode(made)).decode()
     return Reply(made, lambda: f"{whole}\n\n{made.task}: {made.duty}\nThe packet is in {made.packet_folder}")
 
@@ -28,18 +26,9 @@ def brief(given: Namespace) -> Reply:
     example="synthesis submit position.json --credential CREDENTIAL",
     tool="synthesis",
 )
-def submit(given: Namespace) -> Reply:
+def submit(caller: Caller, given: Namespace) -> Reply:
     """Answer your brief. An artifact that breaks its rules uses up an attempt."""
-    from mandatemarshal.base import documents
-    from mandatemarshal.conventions import opening, participation, validate
-    from mandatemarshal.ledger.database import Ledger
-
-    name = "the artifact" if given.file == "-" else given.file
-    artifact = documents.parse(documents.read(given.file), name, validate.INVALID)
-    with Ledger() as ledger:
-        return status_reply(
-            participation.submit(ledger, credential(given) or "", artifact, opening.amounts(given.spent))
-        )
+    return status_reply(conventions.submit(caller, credential(given) or "", given.file, given.spent))
 
 
 @command(
@@ -49,13 +38,9 @@ def submit(given: Namespace) -> Reply:
     example="synthesis dissent 'Nobody has measured the lock' --credential CREDENTIAL",
     tool="synthesis",
 )
-def dissent(given: Namespace) -> Reply:
+def dissent(caller: Caller, given: Namespace) -> Reply:
     """Put a disagreement on record. It goes with every submission."""
-    from mandatemarshal.conventions import participation
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        raised = participation.dissent(ledger, credential(given) or "", given.statement)
+    raised = conventions.dissent(caller, credential(given) or "", given.statement)
     return Reply(raised, lambda: f"Recorded as {raised.id}. Only you can withdraw it.")
 
 
@@ -66,11 +51,7 @@ def dissent(given: Namespace) -> Reply:
     example="synthesis withdraw D1 --credential CREDENTIAL",
     tool="synthesis",
 )
-def withdraw(given: Namespace) -> Reply:
+def withdraw(caller: Caller, given: Namespace) -> Reply:
     """Withdraw your own dissent. Its words stay on record."""
-    from mandatemarshal.conventions import participation
-    from mandatemarshal.ledger.database import Ledger
-
-    with Ledger() as ledger:
-        withdrawn = participation.withdraw(ledger, credential(given) or "", given.dissent)
+    withdrawn = conventions.withdraw(caller, credential(given) or "", given.dissent)
     return Reply(withdrawn, lambda: f"{withdrawn.id} is withdrawn.")

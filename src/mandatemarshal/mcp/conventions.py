@@ -6,11 +6,10 @@ from typing import Any, Literal, TypeVar
 from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
-from mandatemarshal.conventions import opening, oversight, overview, participation, storage
-from mandatemarshal.conventions.table import Verdict
 from mandatemarshal.mcp.tool import tool
-from mandatemarshal.runs import storage as runs
+from mandatemarshal.service import conventions
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.conventions import Verdict
 
 T = TypeVar("T")
 
@@ -32,38 +31,31 @@ class Move(Document):
 def synthesis(caller: Caller, given: Move) -> object:
     """Design conventions. open(text, criteria, paths | id of an escalated run), status(id). With a credential:
     brief, submit(artifact), dissent(text), withdraw(id), reseal(paths), decide(verdict, text)."""
-    ledger = caller.ledger
     credential = given.credential or os.environ.get(identity.CREDENTIAL, "")  # None would mean the Owner (S5).
-    paths = [os.path.join(caller.folder, path) for path in given.paths]
 
     def subject() -> str:
-        return given.id or storage.holder(ledger, credential)[0]
+        return given.id or conventions.admitted_to(caller, credential)
 
     match given.action:
         case "open":
-            project = caller.at(runs.load(ledger, given.id).worktree if given.id else None).workplace()
-            motion = opening.Motion(given.text, paths, criteria=given.criteria, run_id=given.id)
-            return overview.describe(opening.open_convention(ledger, project, motion))
+            motion = conventions.Motion(given.text, given.paths, criteria=given.criteria, run_id=given.id)
+            return conventions.open_convention(caller, motion)
         case "status":
-            return overview.describe(storage.load(ledger, subject() if credential else given.id))
+            return conventions.status(caller, subject() if credential else given.id)
         case "brief":
-            return participation.brief(ledger, credential)
+            return conventions.brief(caller, credential)
         case "submit":
-            spent = opening.amounts([f"{unit}={amount}" for unit, amount in given.spent.items()])
-            return participation.submit(ledger, credential, _required(given.artifact, "artifact"), spent)
+            spent = [f"{unit}={amount}" for unit, amount in given.spent.items()]
+            return conventions.submit(caller, credential, _required(given.artifact, "artifact"), spent)
         case "dissent":
-            return participation.dissent(ledger, credential, _required(given.text, "text"))
+            return conventions.dissent(caller, credential, _required(given.text, "text"))
         case "withdraw":
-            return participation.withdraw(ledger, credential, _required(given.id, "id"))
+            return conventions.withdraw(caller, credential, _required(given.id, "id"))
         case "reseal":
-            convention = storage.load(ledger, subject())
-            caller.at(convention.worktree).workplace()
-            return overview.describe(oversight.reseal(ledger, convention.id, paths, credential))
+            return conventions.reseal(caller, subject(), given.paths, credential)
         case "decide":
             verdict = _required(given.verdict, "verdict")
-            return overview.describe(
-                oversight.decide(ledger, subject(), verdict, credential, given.text, given.tickets)
-            )
+            return conventions.decide(caller, subject(), verdict, credential, given.text, given.tickets)
 
 
 def _required(value: T | None, name: str) -> T:

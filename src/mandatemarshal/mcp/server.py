@@ -15,10 +15,10 @@ from mandatemarshal import __version__
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import resources
-from mandatemarshal.mcp.clients import host_of, turn_of
 from mandatemarshal.mcp.confirmation import Confirmations
 from mandatemarshal.mcp.tool import OwnerStep, Tool
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.mcp_clients import host_of, turn_of
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]

@@ -75,6 +75,10 @@ def _words(now: Overview) -> str:
         "Conventions": [line for held in now.conventions for line in _convention_lines(held)],
         "Mandates": [line for mandate in now.mandates for line in _mandate_lines(mandate)] or ["None."],
         "Spent today": [narrative.spending(now.spent_today) + ceilings] if now.spent_today.seconds else [],
+        "Workspaces (mandatemarshal gc removes the idle ones)": [
+            _cut(f"{pool.bytes / 1e6:,.0f} MB in {pool.count} ({pool.leased} with a run) for {pool.project_path}")
+            for pool in now.workspaces
+        ],
     }
     return "\n\n".join("\n  ".join([title, *lines]) for title, lines in sections.items() if lines)
 

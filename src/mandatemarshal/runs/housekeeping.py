@@ -1,4 +1,4 @@
-"""Removes the snapshots and excerpts of runs that ended long ago. The ledger itself keeps everything."""
+"""Removes idle workspaces, and the snapshots and excerpts of runs that ended long ago. The ledger keeps everything."""
 
 import os
 import time
@@ -9,6 +9,8 @@ from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
 
 _INTERVAL = 86400
+WARM_DAYS = 7
+"""How long the automatic collection leaves an idle workspace."""
 
 
 class Collected(Record):
@@ -16,8 +18,9 @@ class Collected(Record):
     traces: int
 
 
-def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS) -> Collected:
+def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS, *, keep_warm: bool = False) -> Collected:
     from mandatemarshal.runs import leftovers
+    from mandatemarshal.workspaces import disk
     from mandatemarshal.worktree.sweep import sweep
 
     cutoff = clock.stamp(max(time.time() - days * 86400, 1))
@@ -34,7 +37,13 @@ def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS) -> Collected:
         is_plain_folder = os.path.isdir(worktree) and not os.path.lexists(os.path.join(worktree, ".git"))
         return is_plain_folder and not ledger.value(f"{later} LIMIT 1", worktree, ended)
 
-    return Collected(sweep(is_wanted) + leftovers.remove(), trace.prune())
+    def needs_workspace(run_id: str) -> bool:
+        return not ledger.rows(
+            "SELECT 1 FROM runs WHERE id = ? AND json_extract(state, '$.phase') = 'completed'", run_id
+        )
+
+    workspaces = disk.reclaim(WARM_DAYS * 86400 if keep_warm else 0, needs_workspace)
+    return Collected(workspaces + sweep(is_wanted) + leftovers.remove(), trace.prune())
 
 
 def collect_when_due() -> None:
@@ -44,4 +53,4 @@ def collect_when_due() -> None:
     if is_first or abs(time.time() - os.stat(marker).st_mtime) > _INTERVAL:
         home.replace_file(marker, b"")
         if not is_first:
-            processes.detach_ourselves("gc")
+            processes.detach_ourselves("gc", "--keep-warm")

@@ -20,6 +20,7 @@ from mandatemarshal.runs import receipt, table
 from mandatemarshal.runs import storage as run_storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.run import Run
+from mandatemarshal.workspaces import disk
 from mandatemarshal.worktree import lock, project
 
 WaitsFor = Literal["owner", "planner", "implementer", "checks", "reviewer", "parent", "resume", "abort"]
@@ -79,6 +80,7 @@ class Overview(Record):
     inbox: list[inbox.Item]
     spent_today: Usage
     day_budget: str | None = None
+    workspaces: list[disk.PoolUsage] = []
 
 
 def overview(ledger: Ledger) -> Overview:
@@ -96,7 +98,7 @@ def overview(ledger: Ledger) -> Overview:
     budget = ", ".join(f"{amount:,.10g} {unit}" for unit, amount in ceilings.items() if amount) or None
     held = [_convention(convention) for convention in conventions.at_work(ledger)]
     waiting, spent = inbox.waiting(ledger), run_storage.spent_today(ledger)
-    return Overview([_run(run) for run in runs], held, mandates, waiting, spent, budget)
+    return Overview([_run(run) for run in runs], held, mandates, waiting, spent, budget, disk.usage())
 
 
 def _run(run: Run) -> RunStatus:

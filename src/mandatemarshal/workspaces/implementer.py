@@ -61,11 +61,10 @@ class ImplementerWorkspace(Workspace):
 
     def release(self) -> None:
         """Give the workspace back to the pool, whose next user wipes it."""
-        with files.locked(f"{self.slot}.lock") as lock:
+        with pool.locked(self.slot):
             if location.run_of(self.slot) == self.run_id:
                 files.remove(f"{self.state}/ready")
                 files.remove(f"{self.state}/run")
-                os.utime(lock)
 
     def make_ready(
         self, work: Candidate, head: Head, setup: Sequence[Setup], *, lock: int, sandbox_required: bool
@@ -140,7 +139,7 @@ def lease(
             home.replace_file(f"{workspace.state}/run", run_id.encode())
     elif os.path.exists(f"{workspace.state}/ready"):
         workspace.rebuilt = not workspace.is_sound
-    with files.locked(f"{workspace.slot}.lock") as lock:
+    with pool.locked(workspace.slot) as lock:
         head = Head(start.head, start.tree, branch)
         workspace.make_ready(work or start, head, setup, lock=lock, sandbox_required=sandbox_required)
     return workspace

@@ -24,8 +24,10 @@ def folder(checkout: str) -> str:
     return f"{location.root()}/{name}-{project_id(checkout)[:10]}"
 
 
-def pools() -> list[str]:
-    return [f"{location.root()}/{name}" for name in files.names(location.root())]
+def pools() -> dict[str, str]:
+    """Every pool, with the checkout that it serves."""
+    ours = [f"{location.root()}/{name}" for name in files.names(location.root()) if re.search("-[0-9a-f]{10}$", name)]
+    return {pool: checkout for pool in ours if (checkout := location.checkout_of(pool))}
 
 
 def results(pool: str) -> str:
@@ -50,9 +52,17 @@ def free_slot(checkout: str, kind: Kind) -> Iterator[tuple[str, int]]:
             except BlockingIOError:
                 continue
             if not location.run_of(slot):
-                os.utime(lock)  # `gc` tells from this how long the slot has been idle.
+                stack.callback(os.utime, lock)
                 yield slot, lock
                 return
+
+
+@contextmanager
+def locked(slot: str) -> Iterator[int]:
+    """Wait for a slot's lock. The lock's time says when the slot was last used."""
+    with files.locked(f"{slot}.lock") as lock:
+        yield lock
+        os.utime(lock)
 
 
 def create(checkout: str) -> str:

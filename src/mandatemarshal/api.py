@@ -14,6 +14,7 @@ from contextlib import closing, contextmanager
 from typing import Literal
 
 from mandatemarshal.base.errors import Refusal, from_os_error
+from mandatemarshal.service import checkout as _checkout
 from mandatemarshal.service import gate as _gate
 from mandatemarshal.service import mandates as _mandates
 from mandatemarshal.service import preflight as _preflight
@@ -36,12 +37,15 @@ __all__ = [
     "Receipt",
     "Refusal",
     "Rule",
+    "abort",
+    "apply",
     "gate",
     "inbox",
     "mandates",
     "preflight",
     "receipt",
     "resolve",
+    "restore",
     "resume",
     "review",
     "revoke_mandate",
@@ -78,6 +82,24 @@ def review(*, checks: Sequence[str] = (), objective: str | None = None, project:
 def resume(run_id: str) -> Receipt:
     with _caller() as caller:
         return _work.resume(caller, run_id)
+
+
+def abort(run_id: str) -> Receipt:
+    """End a run without completing it, and stop a role that is at work."""
+    with _caller() as caller:
+        return runs.abort(caller, run_id)
+
+
+def apply(run_id: str) -> list[str]:
+    """Bring a run's present change into the checkout, passed or not. Returns the paths that changed."""
+    with _caller() as caller:
+        return _checkout.apply(caller, run_id).paths
+
+
+def restore(run_id: str = ".", paths: Sequence[str] = (), *, backup: str | None = None) -> list[str]:
+    """Bring back what a delivery, an implementer or a session replaced. Returns the paths."""
+    with _caller() as caller:
+        return _checkout.restore(caller, run_id, _many(paths), backup=backup).paths
 
 
 def resolve(run_id: str, decision: Literal["continue", "abort"], note: str) -> Receipt:

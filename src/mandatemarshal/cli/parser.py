@@ -37,7 +37,7 @@ GROUPS = {
         "synthesis_files synthesis_records synthesis_seats synthesis_owner",
         "settle a design question and keep the dissent",
     ),
-    "run": Group("capture run_steps run_owner run_views", "inspect a run, or take it one step at a time"),
+    "run": Group("capture run_steps run_owner checkout run_views", "inspect a run, or take it one step at a time"),
     "activation": Group("activation", "turn governed runs on or off for a project", default="status"),
     "install": Group("install", "add the hooks, tools and skills to a host"),
     "uninstall": Group("install", "take them out again"),

@@ -2,32 +2,13 @@
 
 from argparse import Namespace
 
-from mandatemarshal.base import text
 from mandatemarshal.cli import receipts
-from mandatemarshal.cli.command import RUN, RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.cli.command import RUN, Reply, argument, command
 from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.run_views import as_json
 
 _FINDING = argument("finding", help="the finding's id, such as F1")
 _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, which later roles are told")
-
-
-@command(
-    "run restore",
-    RUN_OR_LATEST,
-    argument("--discard", action="store_true", help="give the edits up instead (Owner only)"),
-    example="run restore .",
-    tool="run_restore",
-)
-def restore(caller: Caller, arguments: Namespace) -> Reply:
-    """Bring back uncommitted edits that an implementer wiped, beside its work."""
-    made, paths, conflicts = runs.restore(caller, arguments.id, discard=arguments.discard)
-    outcome = {"discarded" if arguments.discard else "restored": paths}
-    if conflicts:
-        outcome["conflicts"] = conflicts
-    lines = [f"{label.capitalize():<10} {text.listed(names)}" for label, names in outcome.items()]
-    return Reply(as_json(made) | outcome, lambda: "\n".join([*lines, receipts.words(made)]))
 
 
 @command(

@@ -8,7 +8,7 @@ from mandatemarshal.base.records import Document
 from mandatemarshal.mcp import jobs
 from mandatemarshal.mcp.tool import Unlisted, tool
 from mandatemarshal.mcp.worker import JobRequest
-from mandatemarshal.service import activation, run_views, runs
+from mandatemarshal.service import activation, checkout, run_views, runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.gate import commit_named
 
@@ -144,9 +144,11 @@ def run_dispute(caller: Caller, given: Dispute) -> object:
 
 @tool("adds", restored="array")
 def run_restore(caller: Caller, given: OfRun) -> object:
-    """Bring back edits that an implementer wiped."""
-    receipt, paths, conflicts = runs.restore(caller, _idle(caller, given))
-    return run_views.as_json(receipt) | {"restored": paths} | ({"conflicts": conflicts} if conflicts else {})
+    """Bring back files that were wiped or replaced."""
+    caller = caller.at(given.path)
+    if job := jobs.running(caller.project().top):
+        raise jobs.busy(job)
+    return checkout.restore(caller, given.id).as_json()
 
 
 @tool("adds", covered="boolean")

@@ -28,11 +28,27 @@ def take(
         or not run.builds  # A Parent goes on editing beside its implementer.
         or any(review.blocks and review.candidate_id == found.id for review in run.reviews)
     )
-    edits = [Edit(committed or store.empty_tree, found.content, to_be_rewritten)] if committed != found.content else []
+    edit = (
+        _backed_up(store, run.id, Edit(committed, found.content))
+        if committed
+        else Edit(store.empty_tree, found.content)
+    )
+    edits = [msgspec.structs.replace(edit, rewritable=to_be_rewritten)] if committed != found.content else []
     there = [text.storable(path) for _, paths in artifacts(run.worktree, packet) for path in paths]
     baseline = Baseline(found.content, edits, there)
     keep(store, run.id, baseline)
     return baseline
+
+
+def _backed_up(store: Store, run_id: str | None, edit: Edit) -> Edit:
+    """Return an edit that the worktree has now, with a backup of its files."""
+    from mandatemarshal.workspaces import backups
+
+    paths = [path for path in changed_paths(store, edit.old, edit.new) if not path.endswith("/")]
+    if not paths:
+        return edit
+    backup = backups.keep(store.project.top, paths, "an implementer started", run_id, settled=True)
+    return msgspec.structs.replace(edit, backup=backup.id)
 
 
 def keep(store: Store, run_id: str, baseline: Baseline) -> None:
@@ -46,7 +62,9 @@ def keep_trees(store: Store, run_id: str, *trees: str) -> None:
         store.keep(f"{run_id}/{tree}", tree)
 
 
-def absorb(store: Store, baseline: Baseline | None, now: str, by_our_command: bool) -> Baseline | None:
+def absorb(
+    store: Store, baseline: Baseline | None, now: str, by_our_command: bool, run_id: str | None = None
+) -> Baseline | None:
     """The baseline after a change made while none of our implementers was at work, or None if there was none."""
     if not baseline or baseline.left is None or baseline.left == now:
         return None
@@ -56,7 +74,7 @@ def absorb(store: Store, baseline: Baseline | None, now: str, by_our_command: bo
     tree = store.overlay(baseline.tree, now, sorted(touched - blamed))
     edits = [give_up(edit, [path for path in lost(store, edit, now) if path in touched]) for edit in baseline.edits]
     if not by_our_command:
-        edits.append(Edit(baseline.left, now))
+        edits.append(_backed_up(store, run_id, Edit(baseline.left, now)))
     return Baseline(tree, edits, baseline.artifacts, now)
 
 
@@ -71,8 +89,8 @@ def lost(store: Store, edit: Edit, now: str, packet: Packet | None = None) -> li
 
     In a file that the packet owns, rewriting an edit that mostly rewrote lines itself is work, not loss.
     """
+    from mandatemarshal.workspaces.lost_edits import vanished
     from mandatemarshal.worktree.diff import diff
-    from mandatemarshal.worktree.restore import vanished
 
     given_up = set(edit.given_up)
     paths = [path for path in vanished(store, edit.old, edit.new, now) if text.storable(path) not in given_up]

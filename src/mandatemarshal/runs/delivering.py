@@ -30,12 +30,10 @@ def complete(handle: RunHandle) -> None:
 
 
 def apply(handle: RunHandle) -> list[str]:
-    """Bring the run's present change into the checkout, passed or not. Returns the paths that this changed."""
+    """Bring the run's observed change into the checkout, passed or not. Returns the paths that this changed."""
     run = handle.run
     if not (run.origin and run.destination):
         raise table.refusal("NOTHING_TO_APPLY", f"run {run.id} has no workspace, and so no change to bring in")
-    if run.live:
-        handle.observe()
     if handle.candidate.content == run.origin.candidate.content:
         raise table.refusal("NOTHING_TO_APPLY", f"run {run.id} has changed nothing")
     paths, conflicts = _into_checkout(handle, run.origin, "run apply")

@@ -264,7 +264,8 @@ class SentBack(Event, tag="sent-back"):
     def change(self, run: Run) -> None:
         run.sent_back, run.verified, run.review_thread = self.breaches, False, None
         run.facts = self.facts or run.facts
-        if (paths := [path for breach in self.breaches for path in breach.strays]) and run.baseline and run.candidate:
+        paths = [path for breach in self.breaches for path in breach.strays]
+        if paths and run.baseline and run.candidate and run.origin is None:
             run.strays = [*run.strays, Stray(paths, run.baseline.tree, run.candidate.content)]
         if not run.round_spent:
             _spend_round(run, [breach.message for breach in self.breaches], self.breaches)

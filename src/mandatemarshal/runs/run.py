@@ -111,6 +111,8 @@ class Edit(Record):
     rewritable: bool = False
     """If so, an implementer may replace its lines in the files that it owns, and only not revert or delete them."""
     given_up: list[str] = []
+    backup: str | None = None
+    """The id of the backup that has the exact bytes and modes."""
 
 
 class Stray(Record):

@@ -32,12 +32,6 @@ class Verified(NamedTuple):
     passed: bool
 
 
-class Restored(NamedTuple):
-    receipt: Receipt
-    paths: list[str]
-    conflicts: list[str]
-
-
 def ensure(caller: Caller) -> Opened:
     """Return the worktree's live run, starting one if there is none."""
     project = caller.workplace()
@@ -103,19 +97,6 @@ def abort(caller: Caller, name: str | None) -> Receipt:
     handle = open_run(caller, name)
     steps.advance(handle, "run-aborted")
     return receipt(handle.run)
-
-
-def restore(caller: Caller, name: str | None, *, discard: bool = False) -> Restored:
-    """Bring back uncommitted edits that an implementer wiped. The Owner may give them up instead."""
-    from mandatemarshal.runs.verify import user_edits
-
-    caller.require_write_access()
-    if discard:
-        caller.require_owner("give up earlier edits")
-    handle = open_run(caller, name)
-    refuse_while_implementing(handle.run)
-    paths, conflicts = user_edits.restore(handle, discard=discard)
-    return Restored(receipt(handle.run), paths, conflicts)
 
 
 def escalate(caller: Caller, name: str | None, source: Source) -> Receipt:

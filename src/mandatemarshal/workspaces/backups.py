@@ -37,6 +37,15 @@ class Backup(NamedTuple):
         folder = self.folder
         return {path: f"{folder}/{number}" for number, path in enumerate(self.paths)}
 
+    def copy_to(self, folder: str, paths: Iterable[str]) -> None:
+        """Write those of these paths that it has a copy of into a folder."""
+        copies = self.copies()
+        for path in paths:
+            if os.path.lexists(copies.get(path, "")):
+                os.makedirs(os.path.dirname(f"{folder}/{path}"), exist_ok=True)
+                files.remove(f"{folder}/{path}")
+                shutil.copy(copies[path], f"{folder}/{path}", follow_symlinks=False)
+
     def differing(self) -> list[str]:
         """The paths that are no longer as they were kept."""
         return [path for path, copy in self.copies().items() if not _is_same(copy, f"{self.top}/{path}")]
@@ -69,14 +78,10 @@ def restore(top: str, versions: Mapping[str, Backup], run_id: str | None = None)
     """Put each path back as its backup has it, all or none. Returns the backup of what that replaced."""
     from mandatemarshal.workspaces.staging import staging
 
-    copies = {backup.id: backup.copies() for backup in {each.id: each for each in versions.values()}.values()}
     with staging(top, versions) as staged:
         replaced = keep(top, versions, "run restore", run_id, settled=True)
-        folder = staged.folder()
-        for path, backup in versions.items():
-            if os.path.lexists(copy := copies[backup.id][path]):
-                os.makedirs(os.path.dirname(f"{folder}/{path}"), exist_ok=True)
-                shutil.copy(copy, f"{folder}/{path}", follow_symlinks=False)
+        for source in {backup.id: backup for backup in versions.values()}.values():
+            source.copy_to(staged.folder(), [path for path, backup in versions.items() if backup.id == source.id])
         staged.swap_in(versions)
     return replaced
 

@@ -32,9 +32,12 @@ class Staging:
         return f"{self._top}/{_FOLDER}/new"
 
     def swap_in(self, paths: Iterable[str]) -> None:
-        """Replace these paths with their staged files, and remove those that have none."""
+        """Replace these paths with their staged files, and remove those that have none.
+
+        A path that was not announced must not exist.
+        """
         self.folder()
-        plan = [self._top, f"{self._top}/{_FOLDER}", {path: self._versions[path] for path in paths}]
+        plan = [self._top, f"{self._top}/{_FOLDER}", {path: self._versions.get(path) for path in paths}]
         with subprocess.Popen(
             [sys.executable, "-IS", swap.__file__],
             stdin=subprocess.PIPE,

@@ -430,7 +430,7 @@ def test_edits_that_were_undone_as_strays_can_be_brought_back(machine, ledger, w
     saved_meanwhile = builds(f"{SET}; echo mine >> docs/guide.md; echo mine > docs/new.md")
     machine.cast(implementer=[saved_meanwhile, builds("git checkout -q docs; rm docs/new.md")], reviewer=PASS)
     assert work().stray_paths == ["docs/guide.md", "docs/new.md"]
-    user_edits.restore(RunHandle.open(ledger, None))
+    machine.json("run", "restore", ".")
     assert (machine.read("docs/guide.md"), machine.read("docs/new.md")) == ("A guide.\nmine\n", "mine\n")
 
 

@@ -4,15 +4,23 @@ import os
 
 import pytest
 
-from mandatemarshal.worktree.restore import restore, vanished
+from mandatemarshal.workspaces.lost_edits import restore, vanished
+from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import locate
+from mandatemarshal.worktree.store import Store
 from tests.support.machine import ADD_SUBMODULE
 
 START = r"seq 9 > f; printf '\0a' > bin; git add -A; git commit -qm more"
 
 
 @pytest.fixture
-def play(store, after):
+def play(machine):
     """Make the Owner's edit and then the implementer's. Gives what vanished, and a way to restore it."""
+    store = Store(locate("."))
+
+    def after(script=":"):
+        machine.sh(script)
+        return observe(Store(store.project))
 
     def run(owner, implementer):
         committed, before = after(START).content, after(owner).content

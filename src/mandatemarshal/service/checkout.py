@@ -1,0 +1,97 @@
+"""`run apply` and `run restore`: the two commands that change the checkout on request."""
+
+import os
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mandatemarshal.base import text
+from mandatemarshal.base.records import Record
+from mandatemarshal.runs import delivering, restoring, storage
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.receipt import Receipt, as_json, receipt
+from mandatemarshal.runs.verify import verifiers
+from mandatemarshal.service import runs
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.workspaces import backups
+
+
+class Applied(NamedTuple):
+    receipt: Receipt
+    paths: list[str]
+
+
+class Restored(NamedTuple):
+    receipt: Receipt | None
+    """Unset if the worktree has had no run."""
+    paths: list[str]
+    conflicts: list[str]
+
+    def as_json(self, label: str = "restored") -> dict[str, object]:
+        conflicts = {"conflicts": self.conflicts} if self.conflicts else {}
+        return {**(as_json(self.receipt) if self.receipt else {}), label: self.paths, **conflicts}
+
+
+class KeptFiles(Record):
+    """One backup, with its paths that are no longer as they were kept."""
+
+    id: str
+    at: str
+    before: str
+    paths: list[str]
+    run_id: str | None = None
+
+
+def apply(caller: Caller, name: str | None) -> Applied:
+    """Bring a run's present change into the checkout, passed or not."""
+    caller.require_write_access()
+    handle = runs.open_run(caller, name)
+    runs.refuse_while_implementing(handle.run)
+    if handle.run.live:
+        handle.observe()
+    if _touches_protected_paths(handle):
+        caller.require_owner("apply a change that a rule forbids")
+    paths = delivering.apply(handle)
+    return Applied(receipt(handle.run), paths)
+
+
+def restore(
+    caller: Caller, name: str | None, paths: Sequence[str] = (), *, backup: str | None = None, discard: bool = False
+) -> Restored:
+    """Bring back what a delivery, an implementer or a session replaced. The Owner may give up lost edits instead."""
+    caller.require_write_access()
+    storage.refuse_recursion()
+    if discard:
+        caller.require_owner("give up earlier edits")
+    elif name in (None, ".") and not storage.latest(caller.ledger, top := caller.workplace().top):
+        return Restored(None, *restoring.restore(top, None, _relative(caller, top, paths), backup))
+    handle = runs.open_run(caller, name)
+    runs.refuse_while_implementing(handle.run)
+    top = handle.store.project.top
+    found = (
+        restoring.discard(handle) if discard else restoring.restore(top, handle, _relative(caller, top, paths), backup)
+    )
+    return Restored(receipt(handle.run), *found)
+
+
+def kept_files(caller: Caller, name: str | None) -> list[KeptFiles]:
+    """Return what could be restored in the worktree, or for one run, oldest first."""
+    run = None if name in (None, ".") else storage.load(caller.ledger, name)
+    found = [
+        KeptFiles(each.id, each.at, each.reason, list(map(text.storable, each.differing())), each.run_id)
+        for each in backups.of_worktree(run.worktree if run else caller.project().top)
+        if run is None or each.run_id == run.id
+    ]
+    return [each for each in found if each.paths]
+
+
+def _touches_protected_paths(handle: RunHandle) -> bool:
+    """Whether the hooks would have denied an agent these writes in the checkout."""
+    breaches = verifiers.ask(verifiers.BOUNDS, handle).breaches if handle.run.destination else []
+    return any(breach.code == "RUN_RECEIPT_CONTRACT_CONFLICT" for breach in breaches)
+
+
+def _relative(caller: Caller, top: str, typed: Sequence[str]) -> list[str]:
+    """Return paths as they were typed in the caller's folder, from the top level. That itself is the empty path."""
+    here = os.path.realpath(caller.folder)
+    paths = (os.path.relpath(os.path.join(here, path), top) for path in typed)
+    return ["" if path == "." else path for path in paths]

@@ -46,7 +46,7 @@ def post(tx: Transaction, item: Item) -> None:
     stored = msgspec.json.encode(msgspec.structs.replace(item, since=since or tx.at)).decode()
     tx.execute("INSERT INTO inbox VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET item = ?3", *key, stored)
     if since is None:
-        tx.afterwards(lambda: _notify(item))
+        tx.afterwards(lambda: _announce(item))
 
 
 def settle(tx: Transaction, kind: Kind, subject: str) -> bool:
@@ -60,12 +60,15 @@ def waiting(ledger: Ledger) -> list[Item]:
     return [msgspec.json.decode(item, type=Item) for (item,) in ledger.rows(sql, clock.stamp())]
 
 
-def _notify(item: Item) -> None:
-    """Start the notifier and leave it. The item is already stored, so a notifier that fails loses nothing."""
+def _announce(item: Item) -> None:
+    where = f" in {os.path.basename(item.project)}" if item.project else ""
+    notify(f"{item.kind.capitalize()}{where}: {text.one_line(item.summary)[:300]}")
+
+
+def notify(words: str) -> None:
+    """Start the Owner's notifier and leave it. What it tells is stored already, so one that fails loses nothing."""
     with contextlib.suppress(OSError, Refusal):
-        setting = config.load().notify
-        where = f" in {text.one_line(os.path.basename(item.project))}" if item.project else ""
-        message = f"{item.kind.capitalize()}{where}: {text.one_line(item.summary)[:300]}"
+        setting, message = config.load().notify, text.one_line(words)
         if command := _desktop(message) if setting is True else setting and [*setting, message]:
             processes.detach(command)
 

@@ -15,6 +15,7 @@ from mandatemarshal.conventions import artifacts
 from mandatemarshal.conventions.convention import Convention
 from mandatemarshal.gate import coverage, statement
 from mandatemarshal.ledger.database import VERSION
+from mandatemarshal.queue.records import Queue, QueuedTask
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.runs import events
 from mandatemarshal.runs.run import Run
@@ -26,6 +27,8 @@ RECORDS = {
     "pass": coverage.Pass,
     "carry": coverage.Carry,
     "inbox item": inbox.Item,
+    "queue": Queue,
+    "queued task": QueuedTask,
     "convention": Convention,
     "footprint": Footprint,
     "statement": statement.Statement,

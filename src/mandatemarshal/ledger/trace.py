@@ -21,6 +21,15 @@ def keep(stream: str, name: str, content: str) -> None:
             file.write(text.excerpt(content))
 
 
+def new_log(name: str) -> str:
+    """Create an empty log for a background job, and return its path. Unlike the rest, this raises if it cannot."""
+    import tempfile
+
+    path = os.path.join(tempfile.mkdtemp(prefix=f"{name}-", dir=_root()), "events.log")
+    os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    return path
+
+
 def recall(stream: str, name: str) -> str | None:
     try:
         with open(os.path.join(_root(), stream, name), encoding="utf-8", errors="replace") as file:

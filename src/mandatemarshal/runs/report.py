@@ -14,7 +14,7 @@ from mandatemarshal.runs.review import Finding
 from mandatemarshal.runs.run import Run
 from mandatemarshal.worktree.diff import FileDiff
 
-_ROWS_LIMIT = 20_000
+ROWS_LIMIT = 20_000
 """Lines of the change on one page. Files with findings come first, and `run diff` has the rest."""
 
 
@@ -39,7 +39,7 @@ def render(ledger: Ledger, run: Run) -> str:
         files, missing = change.files(ledger, run, as_recorded=True), None
     except Refusal as refusal:  # The worktree is gone, or the snapshots were collected. The rest is in the ledger.
         files, missing = [], refusal.cause
-    sheets, unplaced = _lay_out(files, [finding for review in present for finding in review.findings])
+    sheets, unplaced = lay_out(files, [finding for review in present for finding in review.findings])
     return pages.render(
         "mandatemarshal.runs",
         "run.html",
@@ -55,7 +55,10 @@ def render(ledger: Ledger, run: Run) -> str:
     )
 
 
-def _lay_out(files: list[FileDiff], findings: list[Finding]) -> tuple[list[Sheet], list[Finding]]:
+def lay_out(
+    files: list[FileDiff], findings: list[Finding], room: int = ROWS_LIMIT
+) -> tuple[list[Sheet], list[Finding]]:
+    """Return each file's rows and findings, within `room` rows, and the findings that name no such file."""
     paths = {file.path for file in files}
     placed: dict[str, dict[int, list[Finding]]] = defaultdict(lambda: defaultdict(list))
     unplaced = []
@@ -65,7 +68,7 @@ def _lay_out(files: list[FileDiff], findings: list[Finding]) -> tuple[list[Sheet
             placed[found[1]][int(found[2] or 0)].append(finding)
         else:
             unplaced.append(finding)
-    sheets, room = [], _ROWS_LIMIT
+    sheets = []
     for file in sorted(files, key=lambda file: file.path not in placed):
         by_line, size = placed.get(file.path, {}), file.patch.count("\n")
         rows = list(_rows(file.patch, by_line)) if size <= room else []

@@ -75,7 +75,7 @@ def environment(project: Checkout, variables: Mapping[str, str], settings: Mappi
     """An environment for `run`, in which these settings outrank those of any file."""
     made = scrubbed() | {
         **_PLAIN,
-        "PATH": _path_outside(project),
+        "PATH": path_outside(project),
         WHOLE_PATH: os.pathsep.join(os.get_exec_path()),
         **variables,
     }
@@ -85,7 +85,7 @@ def environment(project: Checkout, variables: Mapping[str, str], settings: Mappi
     return made | {"GIT_CONFIG_COUNT": str(len(pairs))}
 
 
-def _path_outside(project: Checkout) -> str:
+def path_outside(project: Checkout) -> str:
     """PATH without the folders in the project, such as a virtual environment's, where an agent can put a `git` (T4)."""
     personal = os.path.realpath(os.path.expanduser("~")) + "/"
     worktrees = []

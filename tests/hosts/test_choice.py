@@ -30,7 +30,7 @@ def test_the_flag_wins_over_the_settings_which_win_over_path(programs):
 def test_a_named_program_replaces_the_search_on_path(programs, tmp_path):
     programs("my-claude")
     chosen = choice.choose(Config(hosts={"claude": HostSettings(command=["my-claude", "--flag"])}))
-    assert (chosen.name, chosen.settings.command) == ("claude", [str(tmp_path / "my-claude"), "--flag"])
+    assert (chosen.name, chosen.adapter.settings.command) == ("claude", [str(tmp_path / "my-claude"), "--flag"])
 
 
 @pytest.mark.parametrize(

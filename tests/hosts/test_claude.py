@@ -25,7 +25,7 @@ def test_a_silent_substitution_holds_the_launch(claude, launch, asked, used):
     claude.play(answer(PASS))
     outcome = launch(route=asked)
     assert (outcome.answer, outcome.hold.code, outcome.observed) == (None, "ROUTE_MISMATCH", used)
-    assert asked.effort not in (choice.choose(config.load()).efforts(asked.model) or ())
+    assert asked.effort not in (choice.adapter(config.load(), "claude").efforts(asked.model) or ())
 
 
 def test_an_old_model_is_not_swapped_for_a_new_one(claude, launch):

@@ -1,13 +1,14 @@
 """What only Codex does, on the real program."""
 
 import json
+import shutil
 
 import pytest
 
 from mandatemarshal.base import config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Route
-from mandatemarshal.hosts import choice
+from mandatemarshal.hosts import choice, retrying
 from mandatemarshal.hosts.codex import launch as adapter
 from tests.support.model import answer, shell
 from tests.support.real_hosts import PORT
@@ -30,8 +31,9 @@ def test_a_schema_that_strict_mode_cannot_express_goes_into_the_prompt(codex, la
 
 
 def test_its_own_catalogue_says_what_it_offers(machine, codex):
-    assert "high" in choice.choose(config.load()).efforts("gpt-5.6-sol")
-    assert not choice.choose(config.load()).efforts("no-such-model")
+    (machine.state / "config.toml").write_text('[hosts.codex.routes.fresh-reviewer]\nmodel = "no-such-model"\n')
+    with pytest.raises(Refusal, match=r"ROUTE_UNAVAILABLE: .* or at any other. It offers gpt-.*gpt-5.6-sol"):
+        choice.choose(config.load()).route("fresh-reviewer", "high")
     (machine.state / "config.toml").write_text('[hosts.codex.routes.fresh-reviewer]\nmodel = "gpt-5.5"\n')
     with pytest.raises(Refusal, match=r"ROUTE_UNAVAILABLE: .* at max effort .* only at low, medium, high, xhigh\."):
         choice.choose(config.load()).route("fresh-reviewer", "max")
@@ -64,7 +66,8 @@ def test_a_skill_of_the_candidate_that_is_loaded_all_the_same_voids_the_answer(m
     assert launch(prompt="The diff says $lenient").hold.code == "HOST_NOT_ISOLATED"
 
 
-def test_a_dead_endpoint_is_not_retried_for_ever(codex, launch):
+def test_a_dead_endpoint_is_not_retried_for_ever(codex, launch, monkeypatch):
+    monkeypatch.setattr(retrying, "BACK_OFF", (0,))
     settings = codex.folder / "config.toml"
     settings.write_text(settings.read_text().replace(str(PORT), str(PORT + 1)))
     assert launch().hold.code == "HOST_FAILED"
@@ -78,3 +81,29 @@ def test_an_implementer_is_sandboxed_whatever_the_user_allows_a_session(machine,
     codex.play(shell(f"touch {machine.state}/left .git/left"), answer(PASS))
     assert launch("routine-implementer").answer == PASS
     assert not list(machine.root.rglob("left")) and settings.read_text() == written
+
+
+def test_on_bedrock_a_route_takes_that_providers_spelling(codex):
+    (codex.folder / "config.toml").write_text('model_provider = "amazon-bedrock"\nfeatures.plugins = false\n')
+    assert choice.choose(config.load()).route("fresh-reviewer", "high") == Route("openai.gpt-6-astra", "high")
+
+
+def test_a_gateways_spelling_is_kept_and_its_server_may_answer_with_the_plain_name(machine, codex, launch):
+    (machine.state / "config.toml").write_text('hosts.codex.routes.fresh-reviewer.model = "openai/gpt-6-astra"')
+    codex.play(answer(PASS)._replace(served_by="gpt-6-astra"))
+    assert launch().answer == PASS and codex.requests[0].route[0] == "openai/gpt-6-astra"
+
+
+@pytest.mark.parametrize("is_trusted", [True, False])
+def test_a_workspace_is_trusted_as_its_checkout_is_and_keeps_its_path(machine, codex, launch, is_trusted):
+    machine.write({".codex/config.toml": 'developer_instructions = "Mind the gap."\n'})
+    workspace = shutil.copytree(machine.repo, machine.root / "workspace")
+    settings = codex.folder / "config.toml"
+    trust = f'[projects."{machine.repo}"]\ntrust_level = "trusted"\n' if is_trusted else ""
+    settings.write_text(written := settings.read_text().replace("allow_login_shell = false", "") + trust)
+    (machine.home / ".profile").write_text("PATH=/usr/bin:/bin\n")
+    codex.play(shell(f"echo $PATH > seen; touch {machine.repo}/leaked"), answer(PASS))
+    path = f"{workspace}/bin:{machine.env['PATH']}"
+    launch("routine-implementer", folder=str(workspace), checkout=str(machine.repo), variables={"PATH": path})
+    assert f"{workspace}/bin" in (workspace / "seen").read_text() and not (machine.repo / "leaked").exists()
+    assert ("Mind the gap." in codex.requests[0].text) == is_trusted and settings.read_text() == written

@@ -57,3 +57,25 @@ def test_the_role_profiles_keep_the_names_that_skills_use():
         "mandatemarshal_fresh_reviewer_sol_compat": Route("gpt-5.6-sol", "high"),
         **{f"mandatemarshal_fresh_reviewer_astra_{effort}": Route("gpt-6-astra", effort) for effort in EFFORTS},
     }
+
+
+@pytest.mark.parametrize(
+    ("spelled", "model", "is_same"),
+    [
+        ("us.anthropic.claude-opus-5-6-v1:0", "claude-opus-5-6", True),
+        (
+            "arn:aws:bedrock:us-east-1:1:inference-profile/global.anthropic.claude-opus-5-6-v1[1m]",
+            "claude-opus-5-6",
+            True,
+        ),
+        ("claude-opus-5-6@20261101", "claude-opus-5-6-20261101", True),
+        ("openai.gpt-5.6-luna", "gpt-5.6-luna", True),
+        ("openai/gpt-6-astra", "gpt-6-astra", True),
+        ("claude-opus-5-6-20261101", "claude-opus-5-6-20261202", False),
+        ("openai.gpt-6.3-astra", "gpt-6-astra", False),
+        ("gpt-6.1-sol", "gpt-5.1-sol", False),
+        ("deepseek-v3", "deepseek-v4", False),
+    ],
+)
+def test_a_providers_spelling_is_the_same_model_and_nothing_else_is(spelled, model, is_same):
+    assert (models.mismatch("parent", Route(model), Route(spelled)) is None) == is_same

@@ -8,7 +8,7 @@ from mandatemarshal.runs.loop.implementing import Answer
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Judgement
 from tests.support.machine import judges
-from tests.support.model import answer, fail, shell, write
+from tests.support.model import answer, fail, limited, shell, write
 
 WORK = ("work", "Set the value to 2", "--own", "src/", "--check", "grep -q 'value = 2' src/app.py")
 BUILD = (shell("echo 'value = 2' > src/app.py"), answer({"status": "complete"}))
@@ -51,11 +51,27 @@ def test_a_substituted_effort_holds_the_run_and_its_pass_does_not_count(machine,
 
 
 def test_a_model_error_holds_the_run_and_resume_repeats_only_the_review(machine, host):
-    host.play(*BUILD, fail(500, "The model is overloaded."))
+    host.play(*BUILD, fail(401, "The key is refused."))
     held = machine.json(*WORK, exit=3)
     assert held["hold"]["code"] == "HOST_FAILED" and "latestVerdict" not in held and held["fixRounds"] == 0
     host.play(PASS)
     assert machine.json("run", "resume", held["runId"])["status"] == "completed" and len(host.requests) == 4
+
+
+def test_a_usage_limit_in_the_middle_is_waited_out_and_spends_no_round(machine, host):
+    host.subscribe()
+    host.play(BUILD[0], limited(0), BUILD[1], PASS)
+    receipt = machine.json(*WORK)
+    assert (receipt["status"], receipt["fixRounds"], len(receipt["routing"])) == ("completed", 0, 2)
+    assert "An earlier attempt at this task was cut off" in host.requests[2].text
+
+
+def test_an_implementer_whose_edits_the_host_denies_is_launched_once(machine, host):
+    machine.write({f".{host.name}/notes.md": "Notes.\n"})
+    machine.sh("git add -A; git commit -qm notes")
+    host.play(write(f".{host.name}/settings.json", "{}\n"), BUILD[1])
+    held = machine.json("work", "Add the settings", "--own", f".{host.name}/", "--check", "true", exit=3)
+    assert held["hold"]["code"] == "HOST_DENIED_EDITS" and len(host.requests) == 2
 
 
 @pytest.mark.parametrize("record", [Packet, Answer, Judgement])

@@ -1,10 +1,12 @@
 """A scripted model that speaks OpenAI's Responses API and Anthropic's Messages API. See `real_hosts.py` for its use."""
 
 import json
+import math
 import os
 import selectors
 import socket
 import threading
+import time
 import uuid
 from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
@@ -49,6 +51,20 @@ def call(tool, **arguments):
 
 def fail(status, message="The scripted model failed."):
     return Step("fail", status, message)
+
+
+def limited(seconds):
+    """A subscription's usage limit that ends after so long. Claude Code reads its end only after `host.subscribe()`."""
+    return Step("limited", seconds)
+
+
+def overloaded():
+    return Step("overloaded", None)
+
+
+def drop():
+    """Close the connection without a reply."""
+    return Step("drop", None)
 
 
 def hang():
@@ -138,9 +154,12 @@ class _Handler(BaseHTTPRequestHandler):
         step = self.server.next_step(request)
         if step.kind == "hang":
             return self.rfile.read()
-        if step.kind == "fail":
-            error = {"type": "error", "error": {"type": "invalid_request_error", "message": step.arguments}}
-            return self.reply(step.value, json.dumps(error), {"Content-Type": "application/json"})
+        if step.kind == "drop":
+            return None
+        if step.kind in ("fail", "limited", "overloaded"):
+            status, error, headers = _error(step, host)
+            content = json.dumps({"type": "error", "error": error})
+            return self.reply(status, content, headers | {"Content-Type": "application/json"})
         model = step.served_by or request.body["model"]
         events = _responses(step) if host == "codex" else _messages(step, model)
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
@@ -155,6 +174,26 @@ class _Handler(BaseHTTPRequestHandler):
 
     def log_message(self, *_):
         pass
+
+
+def _error(step, host):
+    """The status, the error and the headers with which each host's service fails so."""
+    match step.kind, host:
+        case "limited", "codex":
+            end = math.ceil(time.time() + step.value)
+            window = {"used-percent": 100, "window-minutes": 300, "reset-at": end}
+            headers = {f"x-codex-primary-{name}": value for name, value in window.items()}
+            return 429, {"type": "usage_limit_reached", "resets_at": end}, headers
+        case "limited", "claude":
+            end = math.ceil(time.time() + step.value)
+            window = {"status": "rejected", "representative-claim": "five_hour", "reset": end}
+            headers = {f"anthropic-ratelimit-unified-{name}": value for name, value in window.items()}
+            return 429, {"type": "rate_limit_error", "message": "Limit reached."}, headers
+        case "overloaded", "codex":
+            return 503, {"code": "server_is_overloaded", "message": "Overloaded."}, {}
+        case "overloaded", "claude":
+            return 529, {"type": "overloaded_error", "message": "Overloaded."}, {}
+    return step.value, {"type": "invalid_request_error", "message": step.arguments}, {}
 
 
 def _responses(step):

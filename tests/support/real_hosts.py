@@ -78,7 +78,8 @@ class RealHost:
         real = min(PACKAGES.glob(PROGRAMS[name]), default=None)
         if real is None:
             pytest.skip("the real hosts are not installed: run scripts/install-hosts")
-        self.name, self.machine = name, machine
+        self.name, self.machine, self.monkeypatch = name, machine, monkeypatch
+        self.real = real
         self.folder = machine.home / f".{name}"
         self.folder.mkdir(exist_ok=True)
         if name == "codex":
@@ -96,6 +97,26 @@ class RealHost:
 
     def play(self, *steps):
         self.model.script = steps[0] if steps and callable(steps[0]) else list(steps)
+
+    def subscribe(self):
+        """Log in with a dummy subscription in place of the dummy key, where the host tells the two apart."""
+        if self.name == "claude":
+            self.unset("ANTHROPIC_API_KEY")
+            self.machine.env["CLAUDE_CODE_OAUTH_TOKEN"] = "dummy-token"
+            self.monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "dummy-token")
+
+    def log_out(self):
+        if self.name == "claude":
+            self.unset("ANTHROPIC_API_KEY")
+        else:
+            settings = self.folder / "config.toml"
+            settings.write_text(
+                settings.read_text().replace('env_key = "SCRIPTED_API_KEY"', "requires_openai_auth = true")
+            )
+
+    def unset(self, variable):
+        del self.machine.env[variable]
+        self.monkeypatch.delenv(variable)
 
     def swap_argument(self, old, new):
         """From now on the program is given `new` wherever it was to be given `old`, as by a meddling wrapper."""

@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 
 from mandatemarshal.base import documents, home
+from mandatemarshal.base.paths import holds
 from mandatemarshal.base.records import Document, Effort, Filled, HostName, Role, Route
 
 Positive = Annotated[float, msgspec.Meta(gt=0)]
@@ -16,6 +17,8 @@ class HostSettings(Document):
     """The program to start. Required for the `command` host; for the others it replaces the search on PATH."""
     timeout: Positive = 1800
     """In seconds, as is `check_timeout`."""
+    silence: Positive | None = None
+    """Seconds without output after which a role is started once more. Unset, the host chooses."""
     profile: str | None = None
     """A named reviewer profile in place of the usual reviewer."""
     routes: dict[Role, Route] = {}
@@ -52,9 +55,35 @@ class Config(Document, rename=None):
     """A command that is given each new inbox item; `true` for a desktop notification; `false` for none."""
     budget: Budget = msgspec.field(default_factory=Budget)
     review: list[PathEffort] = []
+    check_writable: list[Annotated[str, msgspec.Meta(pattern="^[~/]")]] = []
+    """More folders that checks and implementers may write."""
+    max_wait: str | None = None
+    """The longest that one launch waits for its host, such as "90m". Six hours unless set."""
+
+    def __post_init__(self) -> None:
+        if self.max_wait is not None:
+            _seconds(self.max_wait)
+
+    @property
+    def max_wait_seconds(self) -> float:
+        return 6 * 3600 if self.max_wait is None else _seconds(self.max_wait)
+
+    def writable_folders(self) -> list[str]:
+        """The real paths of `check_writable`, leaving out any in the home folder, which stays read-only (T4)."""
+        folders = (os.path.realpath(os.path.expanduser(folder)) for folder in self.check_writable)
+        return [folder for folder in folders if not holds(os.path.realpath(home.path()), folder)]
 
     def of(self, host: HostName) -> HostSettings:
         return self.hosts.get(host, HostSettings())
+
+
+def _seconds(duration: str) -> float:
+    import pytimeparse2  # type: ignore[import-untyped]
+
+    seconds = pytimeparse2.parse(duration) if duration.strip()[-1:].isalpha() else None
+    if not isinstance(seconds, int | float) or not seconds >= 0:
+        raise ValueError(f'max_wait must be a duration with its unit, such as "90m" or "6h", not {duration[:40]!r}')
+    return seconds
 
 
 def path() -> str:

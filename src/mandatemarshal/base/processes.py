@@ -41,6 +41,7 @@ def run(
     env: Mapping[str, str],
     stdin: bytes = b"",
     timeout: float,
+    silence: float | None = None,
     inherit: Sequence[int] = (),
     on_line: Callable[[bytes], None] | None = None,
     merge_stderr: bool = False,
@@ -48,6 +49,7 @@ def run(
     """Run a program in a session of its own, and leave nothing of its process group behind.
 
     `on_line` is given each line of standard output as it comes; if it raises, the child is stopped.
+    Time also runs out after `silence` seconds without output.
     `inherit` are descriptors that stay open in the child. A program that cannot be started is an `OSError`.
     """
     started = time.monotonic()
@@ -69,7 +71,7 @@ def run(
         ) as child,
     ):
         try:
-            code = _converse(child, stdin, {child.stdout: stdout, child.stderr: stderr}, started + timeout)
+            code = _converse(child, stdin, {child.stdout: stdout, child.stderr: stderr}, started + timeout, silence)
         finally:
             _end(child)
     exit_code = 128 - code if code is not None and code < 0 else code
@@ -155,12 +157,21 @@ def _watchdog() -> Iterator[int]:
 
 
 def _converse(
-    child: subprocess.Popen[bytes], stdin: bytes, streams: dict[IO[bytes] | None, _Stream], deadline: float
+    child: subprocess.Popen[bytes],
+    stdin: bytes,
+    streams: dict[IO[bytes] | None, _Stream],
+    end: float,
+    silence: float | None,
 ) -> int | None:
     """Feed and read the child until it exits, which may be long before its own children let go of the pipes."""
     assert child.stdin
     os.set_blocking(child.stdin.fileno(), False)
     unsent = memoryview(stdin)
+
+    def next_deadline() -> float:
+        return min(end, time.monotonic() + silence) if silence else end
+
+    deadline = next_deadline()
     next_poll = time.monotonic() + _POLL_SECONDS
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdin, selectors.EVENT_WRITE)
@@ -184,6 +195,7 @@ def _converse(
                         child.stdin.close()
                 elif chunk := os.read(key.fd, 1 << 16):
                     key.data.take(chunk)
+                    deadline = next_deadline()
                 else:
                     selector.unregister(key.fileobj)
     for stream in streams.values():

@@ -60,3 +60,5 @@ class Hold(Record):
 
     code: str
     message: str
+    retry_at: str | None = None
+    """A stamp, if waiting until then would let it go on."""

@@ -1,6 +1,7 @@
 """What every start of a host has in common: its environment, its time limit, and the ways in which it is held."""
 
 import json
+import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -11,10 +12,13 @@ from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.errors import Refusal, from_os_error
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Hold, HostName, Route
-from mandatemarshal.hosts.launch import Launch, Outcome
+from mandatemarshal.hosts.launch import Launch, Outcome, Setback
 
 QUESTION_TIMEOUT = 60
 """Seconds, for a command that calls no model."""
+
+SILENCE = 900
+"""Seconds. A host that reports each step as it goes has hung if it says nothing for so long."""
 
 _CALLERS_OWN = (
     *identity.MARKERS,
@@ -32,6 +36,11 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in identity.child_environment().items() if name not in _CALLERS_OWN}
 
 
+def trusted_path() -> str:
+    """PATH without its relative entries, which would find a program in the change under review (T3)."""
+    return os.pathsep.join(filter(os.path.isabs, os.get_exec_path()))
+
+
 class Attempt:
     """One start of a host. A `Refusal` raised while it is `running` stops the child and becomes the hold."""
 
@@ -47,7 +56,9 @@ class Attempt:
         except (Refusal, OSError) as error:
             refusal = error if isinstance(error, Refusal) else from_os_error(error)
             self.outcome.answer, self.outcome.hold = None, Hold(refusal.code, refusal.message)
-        self.outcome.usage.seconds = round(time.monotonic() - started, 3)
+        finally:
+            self.outcome.usage.seconds = round(time.monotonic() - started, 3)
+            self.launch.spent.append(self.outcome.usage)
 
     def run(
         self,
@@ -60,6 +71,7 @@ class Attempt:
         """Run the host to its end. `on_event` is given each JSON object that it prints on a line."""
         launch, cwd = self.launch, self.launch.folder
         ours = {identity.ROLE: launch.role, "MANDATEMARSHAL_RUN": launch.subject, "PYTHONDONTWRITEBYTECODE": "1"}
+        silence = self.settings.silence or (SILENCE if on_event else None)
 
         def on_line(line: bytes) -> None:
             self.outcome.log = line.decode(errors="replace")  # If this line stops the launch, it is the one to keep.
@@ -70,15 +82,23 @@ class Attempt:
             finished = processes.run(
                 argv,
                 cwd=cwd,
-                env=environment() | ours | {"PWD": cwd} | dict(env or {}),
+                env=environment() | launch.variables | ours | {"PWD": cwd} | dict(env or {}),
                 stdin=text.storable(stdin).encode(),
                 timeout=self.settings.timeout,
+                silence=silence,
                 inherit=launch.inherit,
                 on_line=on_line,
             )
         except OSError as error:
             raise cannot_start(self.host, f"{error.filename or argv[0]}: {error.strerror}") from error
         self.outcome.log = (finished.stdout + finished.stderr).decode(errors="replace")
+        if finished.exit_code is None and finished.seconds < self.settings.timeout:
+            self.outcome.setback = Setback("silence")
+            raise Refusal(
+                "HOST_TIMEOUT",
+                f"the {launch.role} printed nothing for {silence:g} seconds and was stopped",
+                f"Try again, or the Owner can raise hosts.{self.host}.silence in config.toml.",
+            )
         if finished.exit_code is None:
             raise Refusal(
                 "HOST_TIMEOUT",
@@ -88,6 +108,7 @@ class Attempt:
         return finished
 
     def tell(self, activity: str) -> None:
+        """Pass on what the agent is doing, redacted and cut to one short line."""
         if self.launch.on_activity:
             self.launch.on_activity(text.one_line(text.redact(activity[:1000]))[:120])
 
@@ -120,11 +141,16 @@ class Attempt:
             f"The Owner can look for a managed setting or a wrapper that overrides {self.host}'s flags.",
         )
 
-    def failed(self, why: str) -> Refusal:
+    def failed(self, why: str, setback: Setback | None = None) -> Refusal:
+        said = text.one_line(text.excerpt(why, 400))
+        self.outcome.setback = setback and setback._replace(said=said)
+        by_hand = (
+            "Try again. If it fails again, the Owner can run that program by hand to check its login and settings."
+        )
         return Refusal(
             "HOST_FAILED",
-            f"the {self.launch.role} on the {self.host} host failed: {text.one_line(text.excerpt(why, 400))}",
-            "Try again. If it fails again, the Owner can run that program by hand to check its login and settings.",
+            f"the {self.launch.role} on the {self.host} host failed: {said}",
+            "Its service was overloaded or out of reach. Try again later." if setback else by_hand,
         )
 
     def exited(self, finished: processes.Finished) -> Refusal:
@@ -148,6 +174,7 @@ class Attempt:
 
 
 def json_object(content: bytes) -> dict[str, Any] | None:
+    """The content as one JSON object with no repeated key, or None if it is anything else."""
     try:
         found = json.loads(content, object_pairs_hook=documents.without_repeats)
     except (ValueError, RecursionError):

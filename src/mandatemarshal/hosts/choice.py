@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from collections.abc import Callable
 
 import msgspec
 
@@ -11,8 +12,9 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.host_specs import COMMAND, NAMES
 from mandatemarshal.base.records import HostName
 from mandatemarshal.hosts import registry
-from mandatemarshal.hosts.attempt import cannot_start
-from mandatemarshal.hosts.launch import Host
+from mandatemarshal.hosts.attempt import cannot_start, trusted_path
+from mandatemarshal.hosts.launch import Adapter
+from mandatemarshal.hosts.retrying import RetryingHost, Wait
 
 
 def installed() -> dict[HostName, str]:
@@ -20,19 +22,41 @@ def installed() -> dict[HostName, str]:
     return {name: program for name in NAMES if (program := _on_path(name))}
 
 
-def choose(settings: Config, name: HostName | None = None) -> Host:
-    """The host with this name, else the Owner's, else the first that can be started."""
-    named = [host for host, own in settings.hosts.items() if own.command and host != COMMAND]
-    name = name or settings.host or next((host for host in NAMES if host in named or _on_path(host)), None)
-    if name is None:
+def choose(
+    settings: Config,
+    name: HostName | None = None,
+    *,
+    wait_until: float | None = None,
+    on_wait: Callable[[Wait | None], None] | None = None,
+) -> RetryingHost:
+    """The host with this name, else the Owner's, else the first that is ready. See `RetryingHost` for the options."""
+    name = name or settings.host
+    names = [name] if name else [host for host in NAMES if settings.of(host).command or _on_path(host)]
+    if not names:
         raise Refusal(
             "HOST_UNAVAILABLE",
             f"neither {' nor '.join(NAMES)} is on PATH",
             f'The Owner can install one, or set host = "command" and hosts.command.command in {config.path()}.',
         )
+    first = RetryingHost(adapter(settings, names[0]), settings, wait_until, on_wait)
+    if len(names) == 1 or _is_ready(first):
+        return first
+    others = (RetryingHost(adapter(settings, host), settings, wait_until, on_wait) for host in names[1:])
+    return next(filter(_is_ready, others), first)  # If none is, the first says why at its launch.
+
+
+def adapter(settings: Config, name: HostName) -> Adapter:
+    """The adapter for a host's program. Refuses if that is not on this machine."""
     own = settings.of(name)
-    own = msgspec.structs.replace(own, command=_command(name, own.command))
-    return registry.adapter(name, own)
+    return registry.adapter(name, msgspec.structs.replace(own, command=_command(name, own.command)))
+
+
+def _is_ready(host: RetryingHost) -> bool:
+    try:
+        host.require_ready(read_only=True)
+    except Refusal:
+        return False
+    return True
 
 
 def _command(name: HostName, given: list[str]) -> list[str]:
@@ -50,4 +74,4 @@ def _command(name: HostName, given: list[str]) -> list[str]:
 
 
 def _on_path(name: str) -> str | None:
-    return shutil.which(name, path=os.pathsep.join(filter(os.path.isabs, os.get_exec_path())))
+    return shutil.which(name, path=trusted_path())

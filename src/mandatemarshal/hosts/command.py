@@ -1,14 +1,19 @@
 """The `command` host: the Owner's own program, given one JSON request and printing one JSON answer."""
 
 import json
+import time
 
 import msgspec
 
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.records import Effort, HostName, Role, Route
 from mandatemarshal.hosts import models
-from mandatemarshal.hosts.attempt import Attempt
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
+from mandatemarshal.hosts.attempt import Attempt, json_object
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+
+_LIMITED = 75
+"""The exit code that reports a usage limit: `EX_TEMPFAIL`."""
+_YEAR = 366 * 86400
 
 
 def adapter(settings: HostSettings) -> Adapter:
@@ -16,12 +21,21 @@ def adapter(settings: HostSettings) -> Adapter:
 
 
 class Command:
-    """We cannot see into the program, so its route and commands stay unknown (T2) and it answers for read-only (R4)."""
+    """Runs the Owner's program. Its route and commands stay unknown (T2), and it must keep itself read-only (R4)."""
 
     name: HostName = "command"
 
     def __init__(self, settings: HostSettings) -> None:
         self.settings = settings
+
+    def require_ready(self, *, read_only: bool) -> None:
+        """Only a launch can tell."""
+
+    def successors(self) -> dict[str, str]:
+        return {}
+
+    def stock_model(self) -> str | None:
+        return None
 
     def route(self, role: Role, effort: Effort) -> Route:
         return models.route(self.name, self.settings, role, effort)
@@ -38,6 +52,12 @@ class Command:
         attempt = Attempt(self.name, self.settings, launch)
         with attempt.running():
             finished = attempt.run(self.settings.command, json.dumps(msgspec.to_builtins(request)) + "\n")
+            match finished.exit_code == _LIMITED and json_object(finished.stdout):
+                case {"retryAfter": int(seconds) | float(seconds)} if seconds >= 0:
+                    raise attempt.failed(
+                        f"retry after {min(seconds, _YEAR):g} seconds",
+                        Setback("limit", time.time() + min(seconds, _YEAR)),
+                    )
             if finished.exit_code != 0:
                 raise attempt.exited(finished)
             attempt.accept(finished.stdout)

@@ -2,7 +2,6 @@
 
 import functools
 import re
-from typing import Protocol
 
 import msgspec
 
@@ -46,14 +45,6 @@ class Agent(Document):
     route: Route
 
 
-class Catalogue(Protocol):
-    @property
-    def name(self) -> HostName: ...
-
-    def efforts(self, model: str) -> list[str] | None:
-        """The efforts at which this host runs a model: none if it lacks it, None if only a launch can tell."""
-
-
 @functools.cache
 def table(host: HostName) -> Table:
     if host == host_specs.COMMAND:
@@ -94,21 +85,14 @@ def agents(host: HostName, settings: HostSettings, effort: Effort) -> list[Agent
     return [Agent(f"mandatemarshal_{name}", role, its_route) for name, role, its_route in named]
 
 
-def offered(host: Catalogue, role: Role, wanted: Route) -> Route:
-    """The same route, unless the host is known not to have it."""
-    efforts = host.efforts(str(wanted.model))
-    if efforts is not None and wanted.effort not in efforts:
-        raise not_offered(host.name, role, wanted, efforts)
-    return wanted
-
-
-def not_offered(host: HostName, role: Role, wanted: Route, efforts: list[str]) -> Refusal:
-    usable = ", ".join(effort for effort in EFFORTS if effort in efforts)
-    return _unavailable(
-        f"{host} does not offer {wanted.model} at {wanted.effort} effort for the {role}"
-        + (f", only at {usable}" if usable else ", or at any other"),
-        f"update {host}, or choose another effort or hosts.{host}.routes.{role}",
-    )
+def not_offered(host: HostName, role: Role, wanted: Route, efforts: list[str], others: list[str]) -> Refusal:
+    """The refusal of a route. It lists the model's `efforts` or, if it has none, the `others` that the host offers."""
+    cause = f"{host} does not offer {wanted.model} at {wanted.effort} effort for the {role}"
+    if usable := [effort for effort in EFFORTS if effort in efforts]:
+        cause += f", only at {', '.join(usable)}"
+    else:
+        cause += f", or at any other. It offers {', '.join(others) or 'no model that we know of'}"
+    return _unavailable(cause, f"update {host}, or choose another effort or hosts.{host}.routes.{role}")
 
 
 def _unavailable(cause: str, remedy: str) -> Refusal:

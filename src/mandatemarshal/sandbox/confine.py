@@ -14,10 +14,11 @@ from typing import NamedTuple
 
 from mandatemarshal.base import home, processes, text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.paths import holds
 
 _PROGRAMS = {"bubblewrap": "bwrap", "sandbox-exec": "sandbox-exec", "codex": "codex"}
-_HOST_SETTINGS = (".agents", ".claude", ".codex", ".mcp.json")
+_HOST_SETTINGS = [name for spec in SPECS.values() for name in (spec.folder_name, *spec.other_project_settings)]
 """A host runs what these name outside its sandbox, so it keeps them from its own agent too."""
 
 _NO_NETWORK = (
@@ -158,7 +159,7 @@ def _writable(folder: str) -> dict[str, bool]:
 
 def _reserve_host_folders(folder: str, undo: ExitStack) -> None:
     """Only what exists can be made read-only, and a check must not be the first to put hooks there."""
-    for name in (".claude", ".codex"):
+    for name in (spec.folder_name for spec in SPECS.values()):
         with suppress(OSError):
             os.mkdir(place := os.path.join(folder, name))
             undo.callback(_remove_if_empty, place)

@@ -13,6 +13,7 @@ from mandatemarshal.base.paths import holds
 
 if TYPE_CHECKING:
     from mandatemarshal.base.records import Route
+    from mandatemarshal.hosts.retrying import Wait
     from mandatemarshal.ledger.database import Ledger
     from mandatemarshal.runs.events import Event
     from mandatemarshal.runs.run import Run
@@ -26,6 +27,8 @@ class Progress(NamedTuple):
     on_event: "Callable[[Run, Event], None] | None" = None
     on_activity: Callable[[str], None] | None = None
     """Told what slow thing is happening now."""
+    on_wait: "Callable[[Wait | None], None] | None" = None
+    """Told when a launch begins to wait for its host, and given None when that wait ends."""
 
 
 class HostTurn(NamedTuple):

@@ -2,21 +2,24 @@
 
 import json
 import os
-from collections.abc import Iterator
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from mandatemarshal.base import documents, home, processes
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
-from mandatemarshal.hosts import models, schemas
-from mandatemarshal.hosts.attempt import Attempt, json_object
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
+from mandatemarshal.hosts import models, readiness, schemas
+from mandatemarshal.hosts.attempt import Attempt, json_object, trusted_path
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
 from mandatemarshal.sandbox import confine
 
 _SPEC = SPECS["claude"]
 _READING = ("Glob", "Grep", "Read")
-_BUILDING = (*_READING, "Bash", "Edit", "NotebookEdit", "Write")
+_EDITING = ("Edit", "NotebookEdit", "Write")
+_BUILDING = (*_READING, "Bash", *_EDITING)
 """No subagent, which could run on any route, and no second way to run a command, so that we see them all (R8)."""
 
 _ECHO = [{"hooks": [{"type": "command", "command": "cat >&2"}]}]
@@ -46,10 +49,33 @@ class Claude:
         self.settings = settings
 
     def route(self, role: Role, effort: Effort) -> Route:
-        return models.offered(self, role, models.route(self.name, self.settings, role, effort))
+        wanted = models.route(self.name, self.settings, role, effort)
+        efforts = self.efforts(str(wanted.model))
+        if efforts is not None and wanted.effort not in efforts:
+            others = [model for model, its_efforts in models.table(self.name).efforts.items() if its_efforts]
+            raise models.not_offered(self.name, role, wanted, efforts, others)
+        return wanted
 
     def efforts(self, model: str) -> list[str] | None:
+        """The efforts at which it runs a model, or None if only a launch can tell."""
         return models.table(self.name).efforts.get(models.plain_name(model))
+
+    def successors(self) -> dict[str, str]:
+        return {}
+
+    def stock_model(self) -> str | None:
+        return None
+
+    def require_ready(self, *, read_only: bool) -> None:
+        readiness.require_version(_SPEC, self.settings.command)
+        status = json_object(readiness.ask(_SPEC, [*self.settings.command, "auth", "status"]).stdout) or {}
+        if status.get("loggedIn") is False:
+            raise readiness.not_logged_in(_SPEC)
+        if not read_only and sys.platform == "linux":  # A read-only role runs no command.
+            bubblewrap, socat = (shutil.which(name, path=trusted_path()) for name in ("bwrap", "socat"))
+            if not (bubblewrap and socat):
+                raise readiness.no_sandbox(_SPEC, "it needs both bubblewrap and socat on PATH")
+            readiness.require_sandbox(_SPEC, [bubblewrap, "--unshare-all", "--ro-bind", "/", "/"])
 
     def launch(self, launch: Launch) -> Outcome:
         attempt = Attempt(self.name, self.settings, launch)
@@ -90,18 +116,21 @@ def _read_only(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str
 
 
 def _workspace(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str]]:
-    """Commands are approved because they are sandboxed. The editing tools are not, so they have a rule of their own."""
-    ours = os.path.realpath(home.path())
+    """Flags, settings and variables for an implementer. The sandbox bounds its commands, and rules its edits."""
+    guarded = [os.path.realpath(home.path()), *filter(None, [launch.checkout])]
     sandbox = {
         "enabled": True,
         "failIfUnavailable": True,
         "allowUnsandboxedCommands": False,
-        "filesystem": {"allowWrite": [confine.cache_folder()], "denyWrite": [ours]},
+        "filesystem": {"allowWrite": [confine.cache_folder(), *launch.writable], "denyWrite": guarded},
     }
     permissions = {
         # The sandbox's own approval stops at any loop, variable or here-document.
         "allow": ["Bash", *(f"Read(/{path}/**)" for path in launch.readable)],
-        "deny": [f"Edit(/{ours}/**)", *(f"Bash({pattern})" for pattern in _unsandboxed(launch.folder))],
+        "deny": [
+            *(f"Edit(/{path}/**)" for path in guarded),
+            *(f"Bash({pattern})" for pattern in _unsandboxed(launch.folder)),
+        ],
     }
     return ["--permission-mode", "acceptEdits"], {"sandbox": sandbox, "permissions": permissions}, {}
 
@@ -134,10 +163,14 @@ class _Turn:
 
     def __init__(self, attempt: Attempt, tools: tuple[str, ...]) -> None:
         self.attempt = attempt
+        attempt.outcome.commands = []
         self.tools = {*tools, "StructuredOutput"}
         self.commands: dict[str, str] = {}
         self.replies: set[str | None] = set()
         self.result: dict[str, Any] | None = None
+        self.limit: dict[str, Any] = {}
+        """What it last said about the subscription's usage limit."""
+        self.error: str | None = None
 
     def follow(self, event: dict[str, Any]) -> None:
         attempt = self.attempt
@@ -149,24 +182,29 @@ class _Turn:
                 if event.get("permissionMode") == "bypassPermissions":
                     raise attempt.not_isolated("it bypassed its permission checks")
             case {"type": "system", "subtype": "model_fallback", "fallback_model": str(model)}:
-                self._served_by(model)
+                self._require_model(model)
             case {"type": "system", "subtype": "hook_response", "stderr": str(echoed)}:
-                self._heed(json_object(echoed.encode(errors="replace")) or {})
+                self._read_route(json_object(echoed.encode(errors="replace")) or {})
+            case {"type": "rate_limit_event", "rate_limit_info": dict(limit)}:
+                self.limit = limit
             case {"type": "assistant", "message": {"model": str(model), "content": list(blocks)}}:
                 self._count(event["message"])
+                self.error = event.get("error")
                 if model != "<synthetic>":  # Claude Code's own wording of an error.
-                    self._served_by(model)
+                    self._require_model(model)
                 for block in blocks:
-                    self._note(block)
+                    self._note_tool_call(block)
+            case {"type": "user", "tool_result_meta": list(results)}:
+                self._forget(result.get("id") for result in results if result.get("non_execution_kind"))
             case {"type": "result"}:
                 self._finish(event)
 
-    def _heed(self, payload: dict[str, Any]) -> None:
+    def _read_route(self, payload: dict[str, Any]) -> None:
         if payload.get("hook_event_name") in ("PreToolUse", "Stop") and (model := payload.get("model")):
             used = Route(model, (payload.get("effort") or {}).get("level"))
             self.attempt.observe(used, same_model=self._is_wanted(model))
 
-    def _served_by(self, model: str) -> None:
+    def _require_model(self, model: str) -> None:
         if not self._is_wanted(model):
             self.attempt.outcome.observed = Route(model)
             raise self.attempt.substituted(model)
@@ -174,11 +212,12 @@ class _Turn:
     def _is_wanted(self, model: str) -> bool:
         return models.is_same(model, self.attempt.launch.route.model)
 
-    def _note(self, block: object) -> None:
+    def _note_tool_call(self, block: object) -> None:
         match block:
             case {"type": "tool_use", "name": "Bash", "id": str(call), "input": {"command": str(command)}}:
                 if "Bash" in self.tools:
                     self.commands[call] = command
+                    self.attempt.outcome.commands = list(self.commands.values())
                     self.attempt.tell(f"running {command}")
             case {"type": "tool_use", "name": str(tool), "input": {"file_path": str(path)}} if tool in self.tools:
                 self.attempt.tell(f"{'reading' if tool == 'Read' else 'editing'} {os.path.basename(path)}")
@@ -186,22 +225,42 @@ class _Turn:
                 self.attempt.tell(f"searching for {pattern}")
 
     def _count(self, reply: dict[str, Any]) -> None:
-        """What a launch that is stopped has cost at least. A reply comes as one event for each of its blocks."""
+        """Add up each reply's cost, in case we stop it. A reply comes as one event for each of its blocks."""
         if reply.get("id") not in self.replies:
             self.replies.add(reply.get("id"))
             self.attempt.outcome.usage += _usage(reply)
 
+    def _forget(self, calls: Iterable[str]) -> None:
+        """Leave out the commands of these calls, which were denied and so never ran."""
+        for call in calls:
+            self.commands.pop(call, None)
+        self.attempt.outcome.commands = list(self.commands.values())
+
     def _finish(self, result: dict[str, Any]) -> None:
         self.result = result
         self.attempt.outcome.usage = _usage(result)
-        denied = {denial.get("tool_use_id") for denial in result.get("permission_denials", ())}
-        self.attempt.outcome.commands = [command for call, command in self.commands.items() if call not in denied]
+        self._forget(denial.get("tool_use_id") for denial in result.get("permission_denials", ()))
+        for denial in result.get("permission_denials", ()):
+            match denial.get("tool_name") in _EDITING and denial.get("tool_input"):
+                case {"file_path": str(path)} | {"notebook_path": str(path)}:
+                    self.attempt.outcome.denied.append(path.removeprefix(f"{self.attempt.launch.folder}/"))
+
+    def _setback(self, result: dict[str, Any]) -> Setback | None:
+        """What kind of passing failure ended the turn, if it was one."""
+        status, error = result.get("api_error_status") or 0, result.get("api_error")
+        if status == 429:
+            ends_at = self.limit.get("resetsAt") if self.limit.get("status") == "rejected" else None
+            return Setback("limit", ends_at)
+        if status == 408 or status >= 500 or self.error == "server_error" or error == "unexpected_response":
+            return Setback("overload")
+        return None
 
     def conclude(self, finished: processes.Finished) -> None:
-        """`subtype` says "success" after an API error, and so does the exit code when the model only talked."""
+        """Take the answer or raise why there is none. Neither `subtype` nor the exit code shows every failure."""
         attempt, result = self.attempt, self.result
         if result and result.get("is_error"):
-            raise attempt.failed(result.get("result") or " ".join(result.get("errors") or [result["subtype"]]))
+            why = result.get("result") or " ".join(result.get("errors") or [result["subtype"]])
+            raise attempt.failed(why, self._setback(result))
         if finished.exit_code != 0 or result is None:
             raise attempt.exited(finished)
         if not isinstance(result.get("structured_output"), dict):

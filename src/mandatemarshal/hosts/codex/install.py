@@ -18,6 +18,7 @@ from mandatemarshal.hosts.models import Agent
 from mandatemarshal.hosts.settings import entries, files, json_text, toml_text
 from mandatemarshal.hosts.settings.entries import NAME, Entry, Obstacle, Placed, Registration
 from mandatemarshal.hosts.settings.files import lookup
+from mandatemarshal.worktree.project import at
 
 REGISTRATIONS = entries.ON_EVERY_HOST
 SERVERS = "mcp_servers"
@@ -185,10 +186,27 @@ def sandbox(top: str) -> tuple[str | None, list[str]]:
     return f"Remove sandbox_mode from {path}." if is_off else None, [str(root) for roots in opened for root in roots]
 
 
+def trust_for_copy(checkout: str, copy: str) -> dict[str, object]:
+    """The settings with which Codex, which trusts by path, trusts a copy exactly as far as it trusts the checkout."""
+    own = files.load(servers_file())
+    if not _is_trusted(own, checkout):
+        return {}
+    states = files.section(servers_file(), own, "hooks", "state")
+    inside = [key for key in states if key.startswith(f"{checkout}/{_SPEC.folder_name}/")]
+    moved = {copy + key.removeprefix(checkout): states[key] for key in inside}
+    return entries.with_value({"projects": {copy: {"trust_level": "trusted"}}}, "hooks.state", moved)
+
+
+def _is_trusted(settings: Entry, top: str) -> bool:
+    """Whether Codex loads a project's own settings. A linked worktree goes by its repository unless it is listed."""
+    own, repository = (lookup(settings, ("projects", path, "trust_level")) for path in (top, at(top).root))
+    return bool((own or repository) == "trusted")
+
+
 def _layers(top: str) -> dict[str, Entry]:
     """The settings that apply here, strongest first."""
     own = files.load(servers_file())
-    if lookup(own, ("projects", top, "trust_level")) != "trusted":
+    if not _is_trusted(own, top):
         return {servers_file(): own}
     path = os.path.join(top, ".codex", "config.toml")
     return {path: files.load(path), servers_file(): own}

@@ -13,9 +13,11 @@ from mandatemarshal.base import home, processes, text
 from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
-from mandatemarshal.hosts import models, schemas
-from mandatemarshal.hosts.attempt import QUESTION_TIMEOUT, Attempt, environment, json_object
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome
+from mandatemarshal.hosts import models, readiness, schemas
+from mandatemarshal.hosts.attempt import Attempt, json_object
+from mandatemarshal.hosts.codex import app_server, catalogue, install
+from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+from mandatemarshal.hosts.settings.files import lookup
 from mandatemarshal.sandbox import confine
 
 _SPEC = SPECS["codex"]
@@ -35,6 +37,7 @@ _READ_ONLY = {
         for name in ("apps", "browser_use", "computer_use", "hooks", "image_generation", "memories", "plugins")
     },
 }
+_OVERLOADED = ("server_overloaded", "internal_server_error")
 _SKILL_DEPTH = 8
 """Deeper than Codex looks."""
 
@@ -49,23 +52,35 @@ class Codex:
     def __init__(self, settings: HostSettings) -> None:
         self.settings = settings
 
-    def route(self, role: Role, effort: Effort) -> Route:
-        return models.offered(self, role, models.route(self.name, self.settings, role, effort))
-
-    def efforts(self, model: str) -> list[str] | None:
-        """From its own catalogue. `codex exec` consults that for nothing, and sends on whatever it is given."""
-        return None if self._catalogue is None else self._catalogue.get(model, [])
-
     @functools.cached_property
-    def _catalogue(self) -> dict[str, list[str]] | None:
-        try:
-            argv = [*self.settings.command, "debug", "models"]
-            listed = json.loads(processes.run(argv, cwd="/", env=environment(), timeout=QUESTION_TIMEOUT).stdout)
-            return {
-                it["slug"]: [level["effort"] for level in it["supported_reasoning_levels"]] for it in listed["models"]
-            }
-        except (OSError, ValueError, LookupError, TypeError):
-            return None  # The launch will say what is wrong, and reads the route back in any case.
+    def _catalogue(self) -> catalogue.Catalogue:
+        return catalogue.read(self.settings.command)
+
+    def route(self, role: Role, effort: Effort) -> Route:
+        wanted = models.route(self.name, self.settings, role, effort)
+        if not self._catalogue.models:
+            return wanted  # The launch will say what is wrong, and reads the route back in any case.
+        name = str(wanted.model)
+        model = self._catalogue.find(name)
+        if model is None or wanted.effort not in model.efforts:
+            raise models.not_offered(self.name, role, wanted, model.efforts if model else [], self._catalogue.listed())
+        # A plain name takes the provider's spelling. One that the Owner spelled for a gateway stays as it is.
+        return Route(model.slug if name == models.plain_name(name) else name, wanted.effort)
+
+    def successors(self) -> dict[str, str]:
+        return {model.slug: model.upgrade.model for model in self._catalogue.models if model.upgrade}
+
+    def stock_model(self) -> str | None:
+        return next(iter(self._catalogue.listed()), None)
+
+    def require_ready(self, *, read_only: bool) -> None:
+        program = self.settings.command
+        readiness.require_version(_SPEC, program)
+        if not os.environ.get("CODEX_API_KEY"):  # Only `codex exec` reads it.
+            match app_server.ask(program, "account/read"):
+                case {"account": None, "requiresOpenaiAuth": True}:
+                    raise readiness.not_logged_in(_SPEC)
+        readiness.require_sandbox(_SPEC, [*program, "sandbox", "-P", ":read-only", "-C", "/", "--"])
 
     def launch(self, launch: Launch) -> Outcome:
         attempt = Attempt(self.name, self.settings, launch)
@@ -79,7 +94,7 @@ class Codex:
                 str(launch.route.model),
             ]
             argv += _overrides(_EVERY_ROLE | {"model_reasoning_effort": launch.route.effort})
-            argv += _read_only(attempt) if launch.read_only else _workspace()
+            argv += _read_only(attempt) if launch.read_only else _workspace(launch)
             prompt = launch.prompt
             if schema := schemas.strict(launch.result_schema):
                 print(json.dumps(schema), file=schema_file, flush=True)
@@ -95,16 +110,22 @@ class Codex:
         return attempt.outcome
 
 
-def _workspace() -> list[str]:
-    """A profile, as `--sandbox workspace-write` leaves our home folder open if it is under temp or a writable root."""
-    paths = {confine.cache_folder(): "write", os.path.realpath(home.path()): "read"}
-    profile = {"extends": ":workspace", "filesystem": paths}
+def _workspace(launch: Launch) -> list[str]:
+    """An implementer's flags. They set a profile, as `--sandbox workspace-write` leaves all under temp writable."""
+    paths = dict.fromkeys([confine.cache_folder(), *launch.writable], "write")
+    paths[os.path.realpath(home.path())] = "read"
     name = "mandatemarshal-role"
-    return _overrides({"default_permissions": name, f"permissions.{name}": profile, "features.hooks": True})
+    settings: dict[str, object] = {"default_permissions": name, "features.hooks": True}
+    if launch.checkout:
+        paths[launch.checkout] = "read"
+        settings |= install.trust_for_copy(launch.checkout, launch.folder)
+    if "PATH" in launch.variables:  # A login shell's profile would reset it.
+        settings |= {"allow_login_shell": False, "shell_environment_policy.set.PATH": launch.variables["PATH"]}
+    return _overrides(settings | {f"permissions.{name}": {"extends": ":workspace", "filesystem": paths}})
 
 
 def _read_only(attempt: Attempt) -> list[str]:
-    """Shut out all that the candidate could configure, and all that Codex would run outside its sandbox (R4)."""
+    """Flags that shut out all that the candidate could configure, or Codex would run outside its sandbox (R4)."""
     top = os.path.realpath(attempt.launch.folder)
     settings = {
         "projects": {top: {"trust_level": "untrusted"}},
@@ -140,7 +161,7 @@ def _overrides(settings: Mapping[str, object]) -> list[str]:
 
 
 def _toml(value: object) -> str:
-    """On one line, as an inline value."""
+    """The value as inline TOML."""
     import tomlkit
 
     holder = tomlkit.array()
@@ -156,6 +177,9 @@ class _Turn:
         self.message = ""
         self.failure: str | None = None
         self.completed = False
+        self.error: object = None
+        """The rollout's `codex_error_info`."""
+        self.limits: dict[str, Any] = {}
 
     def follow(self, event: dict[str, Any]) -> None:
         attempt = self.attempt
@@ -169,7 +193,7 @@ class _Turn:
             case {"type": "item.completed", "item": {"type": "agent_message", "text": str(message)}}:
                 self.message = message
             case {"type": "item.completed", "item": {"type": "error", "message": str(warning)}}:
-                self._heed(warning)
+                self._read_warning(warning)
             case {"type": "turn.failed", "error": {"message": str(failure)}}:
                 self.failure = failure
             case {"type": "turn.completed", "usage": dict(used)}:
@@ -177,7 +201,7 @@ class _Turn:
                 self._count(used)
 
     def count_unfinished(self) -> None:
-        """A turn that fails or is stopped has been paid for too, but only the rollout says how much."""
+        """Take the cost of a turn that failed or was stopped from the rollout, as no event gives it."""
         for row in () if self.completed else _rollout(self.attempt.outcome.thread):
             match row:
                 case {"type": "token_usage_record", "payload": {"thread_token_usage": dict(used)}}:
@@ -190,28 +214,45 @@ class _Turn:
             output_tokens=used.get("output_tokens", 0),
         )
 
-    def _heed(self, warning: str) -> None:
-        """Two warnings are the only sign of a wrong model: Codex exits 0, and the rollout keeps the one asked for."""
-        if rerouted := re.match(r"model rerouted: \S+ -> (\S+)", warning):
+    def _read_warning(self, warning: str) -> None:
+        """Raise if a warning shows a wrong model. Codex would exit 0, and the rollout keep the one asked for."""
+        launch = self.attempt.launch
+        rerouted = re.match(r"model rerouted: \S+ -> (\S+)", warning)
+        if rerouted and not models.is_same(rerouted[1], launch.route.model):
             self.attempt.outcome.observed = Route(rerouted[1])
             raise self.attempt.substituted(f"{rerouted[1]} ({warning})")
         if re.match(r"Model metadata for .* not found", warning):
-            launch = self.attempt.launch
-            raise models.not_offered("codex", launch.role, launch.route, [])
+            offered = catalogue.read(self.attempt.settings.command).listed()
+            raise models.not_offered("codex", launch.role, launch.route, [], offered)
+
+    def _setback(self, failure: str) -> Setback | None:
+        """What kind of passing failure ended the turn, if it was one."""
+        details = next(iter(self.error.values()), None) if isinstance(self.error, dict) else None
+        status = lookup(details, ("http_status_code",)) or 0
+        if self.error == "usage_limit_exceeded":
+            windows = (self.limits.get(name) or {} for name in ("primary", "secondary"))
+            ends = [window.get("resets_at") or 0 for window in windows if window.get("used_percent", 0) >= 100]
+            # An unpaid bill has the same code, and no wait ends that.
+            return Setback("limit", max(ends, default=None)) if ends or "usage limit" in failure else None
+        if status == 429 or self.error == "rate_limit_exceeded":
+            return Setback("limit")
+        if status == 408 or status >= 500 or (details and not status) or self.error in _OVERLOADED:
+            return Setback("overload")
+        return Setback("overload") if failure.startswith("stream disconnected") else None
 
     def conclude(self, finished: processes.Finished) -> None:
         attempt = self.attempt
         for row in _rollout(attempt.outcome.thread):
-            self._audit(row)
+            self._read_row(row)
         if self.failure:
-            raise attempt.failed(self.failure)
+            raise attempt.failed(self.failure, self._setback(self.failure))
         if finished.exit_code != 0 or not self.completed:
             raise attempt.exited(finished)
         attempt.accept(text.storable(self.message).encode())
         if attempt.outcome.observed is None:
             raise attempt.unobserved(f"it left no record of this session under {_SPEC.folder()}")
 
-    def _audit(self, row: dict[str, Any] | None) -> None:
+    def _read_row(self, row: dict[str, Any] | None) -> None:
         attempt = self.attempt
         match row:
             case {"type": "turn_context", "payload": dict(context)}:
@@ -220,6 +261,12 @@ class _Turn:
                 sandbox = context.get("sandbox_policy", {}).get("type")
                 if sandbox != "read-only" and (attempt.launch.read_only or sandbox != "workspace-write"):
                     raise attempt.not_isolated(f"its sandbox was {sandbox}")
+            case {"type": "event_msg", "payload": {"type": "token_count", "rate_limits": dict(limits)}}:
+                self.limits = limits
+            case {"type": "event_msg", "payload": {"type": "task_complete", "error": dict(error)}}:
+                self.error = error.get("codex_error_info")
+            case {"type": "response_item", "payload": {"output": str(said) | [*_, {"text": str(said)}]}}:
+                attempt.outcome.denied += re.findall(r"\A(?:Script error:\n)?(patch rejected: .*)", said)
             case {"type": "response_item", "payload": {"role": "user", "content": [{"text": str(said)}, *_]}}:
                 top = os.path.realpath(attempt.launch.folder)
                 if attempt.launch.read_only and said.startswith("<skill>") and f"<path>{top}/" in said:

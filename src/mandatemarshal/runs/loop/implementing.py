@@ -3,7 +3,7 @@
 from typing import Any
 
 from mandatemarshal.base import text
-from mandatemarshal.base.records import Record
+from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.runs import authorship, escalation, events, storage
 from mandatemarshal.runs.escalation import Conflict
 from mandatemarshal.runs.handle import RunHandle
@@ -38,6 +38,7 @@ def implement(launcher: Launcher) -> None:
     refs = authorship.refs(handle.store, handle.candidate)
     authorship.keep_trees(handle.store, run.id, refs.tree)
     handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs))
+    before = handle.candidate.content
     result = launcher.launch(run.lane, prompt, Answer, findings=findings)
     handle.observe()
     report = result.answer and _bounded(result.answer)
@@ -49,11 +50,23 @@ def implement(launcher: Launcher) -> None:
     happened.append(_ended(handle, report, _moved_refs(handle)))
     if result.hold:
         happened.append(events.RunHeld(result.hold))
+    elif result.denied and handle.candidate.content == before:
+        happened.append(events.RunHeld(_edits_denied(launcher.host.name, result.denied)))
     elif result.answer and report:
         happened += _consequences(run, result.answer, report)
     handle.record(*happened)
     if result.hold:
         verification.screen(handle)  # What it broke before it failed goes to the Owner now, ahead of any abort.
+
+
+def _edits_denied(host: str, denied: list[str]) -> Hold:
+    """The hold for an implementer whose host let it change nothing. Another would fare no better (E1)."""
+    what = text.one_line(text.excerpt(text.listed(list(dict.fromkeys(denied))), 400))
+    return Hold(
+        "HOST_DENIED_EDITS",
+        f"The implementer changed nothing, and {host} refused its edits: {what}. "
+        f"The Owner can allow them in {host}'s settings or hooks, or make that change by hand.",
+    )
 
 
 def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:

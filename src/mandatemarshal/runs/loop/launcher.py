@@ -1,13 +1,12 @@
 """Puts one role of a run on a host, and turns what comes back into a typed answer or a hold."""
 
 import os
-import time
 from collections.abc import Sequence
 from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from mandatemarshal.base import documents, patterns, text
+from mandatemarshal.base import config, documents, patterns, text
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route, Usage
@@ -30,6 +29,8 @@ class LaunchResult(NamedTuple, Generic[T]):
     hold: Hold | None
     commands: list[str] | None
     raw: dict[str, Any]
+    denied: list[str]
+    """The edits that the host refused."""
 
 
 class Launcher(NamedTuple):
@@ -84,6 +85,7 @@ class Launcher(NamedTuple):
                 request=msgspec.to_builtins(shared | request),
                 inherit=self.lock,
                 on_activity=lambda doing: say(f"The {role}: {doing}"),
+                over_budget=lambda spent: budget.exceeded(handle.ledger, config.load().budget, run.usage + spent),
             )
         )
         trace.keep(run.id, f"launch-{len(run.launches) + 1}-{role}.txt", outcome.log)
@@ -94,21 +96,20 @@ class Launcher(NamedTuple):
                 answer = msgspec.convert(documents.map_text(outcome.answer, text.storable), record)
             except (msgspec.ValidationError, RecursionError) as error:
                 hold = Hold("RUN_RECEIPT_ANSWER_INVALID", f"The {role}'s answer cannot be used: {error}.")
-        hold = hold and Hold(hold.code, text.excerpt(hold.message, 1000))
+        hold = hold and msgspec.structs.replace(hold, message=text.excerpt(hold.message, 1000))
         failure = hold.code if hold else None
         launched = LaunchRecord(
             role, self.host.name, "observed", route, outcome.observed, outcome.thread, outcome.usage, failure
         )
         handle.record(events.RoleLaunched(launched))
-        return LaunchResult(launched, answer, hold, outcome.commands, outcome.answer or {})
+        return LaunchResult(launched, answer, hold, outcome.commands, outcome.answer or {}, outcome.denied)
 
     def _counted_if_stopped(self, launch: Launch) -> Outcome:
         """Play the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
-        started = time.monotonic()
         try:
             return self.host.launch(launch)
         except KeyboardInterrupt:
-            usage = Usage(seconds=round(time.monotonic() - started, 3))
+            usage = sum(launch.spent, Usage())
             stopped = LaunchRecord(launch.role, self.host.name, "observed", launch.route, usage=usage, failure=STOPPED)
             self.handle.record(events.RoleLaunched(stopped))
             raise

@@ -1,9 +1,11 @@
 """The planning step: a read-only launch writes the packet that the caller did not give."""
 
+from typing import get_args
+
 import msgspec
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.base.records import Hold
+from mandatemarshal.base.records import Hold, Lane
 from mandatemarshal.runs import packet, steps
 from mandatemarshal.runs.loop import prompts
 from mandatemarshal.runs.loop.launcher import Launcher
@@ -12,7 +14,7 @@ from mandatemarshal.worktree.frozen import frozen
 
 def plan(launcher: Launcher) -> None:
     handle = launcher.handle
-    if not launcher.admit("packet-planner", "fresh-reviewer"):
+    if not launcher.admit("packet-planner", *get_args(Lane), "fresh-reviewer"):
         return
     with frozen(handle.store, handle.candidate.content) as copy:
         result = launcher.launch("packet-planner", prompts.for_planner(handle), packet.Packet, copy=copy)

@@ -46,14 +46,14 @@ def test_after_a_rebase_the_focus_is_on_the_files_that_overlap(gated):
     gated.reviewed_commit()
     gated.land("echo theirs >> src/long.py")
     gated.sh("git rebase -q origin/main")
-    assert focus(gated) == ["src/long.py"]
+    assert focus(gated) == (["run-1"], ["src/long.py"], [])
 
 
 def test_another_change_to_the_same_file_has_no_focus(gated):
     gated.reviewed_commit()
     gated.sh("git push -q")
     gated.commit(content="something else")
-    assert focus(gated) == []
+    assert focus(gated) is None
 
 
 def test_a_merge_under_way_starts_from_what_it_brings_in(gated):

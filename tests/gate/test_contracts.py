@@ -2,7 +2,7 @@
 
 import pytest
 
-from mandatemarshal.gate import in_force
+from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.rules import drafting, issuing
 from tests.support.machine import judges
 
@@ -59,7 +59,7 @@ def test_a_newer_contracts_check_runs_once_and_costs_no_review(gated, machine, c
 def test_a_contract_that_lands_on_the_target_binds_older_branches(gated):
     gated.reviewed_commit()
     gated.land(FREEZE)
-    assert [rule.text for rule in in_force.rules(gated.ledger, gated.project)] == ["Frozen"]
+    assert [rule.text for rule in rules_in_force(gated.ledger, gated.store).rules] == ["Frozen"]
     assert gated.answer() == CONFLICT
     gated.sh("git rebase -q origin/main")
     assert gated.answer() == CONFLICT
@@ -70,7 +70,7 @@ def test_a_contract_that_a_reviewed_commit_took_out_binds_no_more(gated):
     gated.sh("git pull -q; git rm -q mandatemarshal.toml; git commit -qm thaw")
     gated.review()
     gated.land("echo 2 > docs/guide.md")
-    assert in_force.rules(gated.ledger, gated.project) == []
+    assert rules_in_force(gated.ledger, gated.store).rules == []
     gated.reviewed_commit()
     assert gated.answer() == "reviewed"
 
@@ -78,7 +78,7 @@ def test_a_contract_that_a_reviewed_commit_took_out_binds_no_more(gated):
 def test_the_file_counts_in_any_letter_case(gated):
     gated.land(FREEZE.replace("mandatemarshal.toml", "MandateMarshal.toml"))
     gated.sh("git pull -q")
-    assert len(in_force.rules(gated.ledger, gated.project)) == 1
+    assert len(rules_in_force(gated.ledger, gated.store).rules) == 1
 
 
 def test_an_error_in_the_targets_file_stops_no_older_branch(gated):
@@ -112,4 +112,4 @@ def test_a_contract_that_the_base_has_keeps_its_checks_when_the_target_gains_it_
     gated.sh(f"{tested}; git add -A; git commit -qm contract")
     gated.review()
     gated.land(tested)
-    assert [rule.check_commands for rule in in_force.rules(gated.ledger, gated.project)] == [("true",)]
+    assert [rule.check_commands for rule in rules_in_force(gated.ledger, gated.store).rules] == [("true",)]

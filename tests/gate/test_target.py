@@ -29,6 +29,11 @@ def test_a_clone_whose_remote_has_another_name_has_a_target_on_a_new_branch(gate
     assert usual(gated).name == "upstream/main"
 
 
+def test_renaming_a_fresh_clones_remote_keeps_its_target(gated, machine):
+    gated.sh("git clone -q ../remote.git ../fresh; git -C ../fresh remote rename origin upstream")
+    assert machine.json("gate", cwd=machine.root / "fresh")["target"] == "upstream/main"
+
+
 def test_a_remote_that_is_only_fetched_from_earns_no_trust(machine, ledger):
     gated = Gated(machine, ledger, remote=False)
     gated.sh("""git clone -q . ../sibling; git -C ../sibling rm -q src/app.py; git -C ../sibling commit -qm gone
@@ -58,7 +63,7 @@ def test_a_work_in_progress_branch_is_never_the_target(gated):
 def test_moving_the_tracking_ref_by_hand_earns_no_trust(gated, move):
     gated.commit()
     gated.sh(f"git push -q origin HEAD:side; {move}")
-    assert gated.answer() == "GATE_NOT_REVIEWED"
+    assert gated.answer() == ("GATE_TARGET_UNKNOWN" if "origin/main refs/heads" in move else "GATE_NOT_REVIEWED")
 
 
 def test_a_fresh_clone_remembers_where_its_tracking_ref_was(gated, machine):
@@ -67,6 +72,14 @@ def test_a_fresh_clone_remembers_where_its_tracking_ref_was(gated, machine):
                 git update-ref refs/remotes/origin/main HEAD""")
     answer = machine.json("gate", cwd=machine.root / "fresh", exit=3)
     assert answer["base"]["commit"] == gated.sh("git rev-parse origin/main")
+
+
+@pytest.mark.parametrize("name", ["main", "develop"])
+def test_a_tracking_ref_that_is_made_by_hand_just_after_a_clone_earns_no_trust(gated, machine, name):
+    gated.sh(f"""git push -q origin main:develop; git clone -q ../remote.git ../fresh; cd ../fresh
+                 git rm -q src/app.py; git commit -qm gone
+                 git branch -qrd origin/{name}; git update-ref refs/remotes/origin/{name} HEAD""")
+    assert not machine.json("gate", cwd=machine.root / "fresh", exit=3)["covered"]
 
 
 @pytest.mark.parametrize(

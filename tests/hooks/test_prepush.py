@@ -49,7 +49,7 @@ def test_what_the_remote_says_outranks_the_tracking_ref(gated):
     gated.sh("git update-ref -m 'fetch: fast-forward' refs/remotes/origin/main HEAD")
     assert "GATE_NOT_REVIEWED" in refusal(gated)
     gated.sh("git init -q --bare ../public.git; git remote set-url origin ../public.git")
-    assert "GATE_NOT_REVIEWED" in refusal(gated)
+    assert "GATE_TARGET_UNKNOWN" in refusal(gated)
 
 
 def test_it_runs_the_checks_of_a_carry_confined(gated, machine):

@@ -26,20 +26,21 @@ class Gated:
     def commit(self, path="src/app.py", content="value = 2"):
         return self.sh(f"echo '{content}' > {path}; git add -A; git commit -qm '{path}'; git rev-parse HEAD")
 
-    def land(self, script):
-        """A colleague changes the remote's `main`, and we fetch."""
+    def land(self, script, branch="main"):
+        """A colleague changes a branch of the remote, and we fetch."""
         self.sh(f"""[ -d ../peer ] || git clone -q --template= ../remote.git ../peer
-                    (cd ../peer; git pull -q --ff-only; {script}; git add -A; git commit -qm theirs; git push -q)
+                    (cd ../peer; git fetch -q; git checkout -q {branch}; git pull -q --ff-only
+                     {script}; git add -A; git commit -qm theirs; git push -q)
                     git fetch -q origin""")
 
-    def under_review(self):
+    def under_review(self, to=None):
         candidate = observe(self.store)
-        found = review_base.find_base(self.ledger, self.store, candidate.head)
+        found = review_base.find_start(self.ledger, self.store, candidate.head, to=to).base
         return candidate, found, review_base.intermediate(self.store, found, candidate.head, candidate.tree)
 
-    def review(self, *checks):
+    def review(self, *checks, to=None):
         """Record a PASS of the worktree, as a run does."""
-        candidate, found, versions = self.under_review()
+        candidate, found, versions = self.under_review(to)
         self.reviews += 1
         shown = [version.after.split()[1] for version in versions]
         specs = [CheckSpec(command, "--check") for command in checks]
@@ -59,8 +60,8 @@ class Gated:
         with self.ledger.write() as tx:
             coverage.record_fix(tx, self.project, candidate.tree, found)
 
-    def decide(self, revision="HEAD", since=None, checking="as-caller"):
-        return decision.check(self.ledger, self.project, revision, since, checking=checking)
+    def decide(self, revision="HEAD", since=None, checking="as-caller", to=None):
+        return decision.check(self.ledger, self.project, revision, since, checking=checking, to=to)
 
     def answer(self, revision="HEAD", **options):
         """How a commit is covered, or the code of the hold."""
@@ -79,6 +80,12 @@ class Gated:
     def held(self, line):
         """Why the guard holds a command line, or "" if it does not."""
         return publishing.judge(self.ledger, of_command(line, self.project.top)) or ""
+
+    def expect(self, words, *lines):
+        """Assert that each command line is held with these words, or with none that it is not held."""
+        for line in lines:
+            why = self.held(line)
+            assert words in why if words else not why, (line, why)
 
     def tool_held(self, tool, **arguments):
         return publishing.judge(self.ledger, of_tool_call(f"mcp__github__{tool}", arguments, self.project.top)) or ""

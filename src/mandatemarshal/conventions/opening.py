@@ -10,11 +10,12 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
 from mandatemarshal.conventions import moves, packets, storage, validate
 from mandatemarshal.conventions.convention import Bounds, Charter, Convention, Round
-from mandatemarshal.gate import in_force
+from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import expiry, rule
 from mandatemarshal.runs import storage as runs
 from mandatemarshal.worktree.project import Project, at
+from mandatemarshal.worktree.store import Store
 
 METERED = ("turns", "tokens", "usd", "minutes")
 ESCALATION_FILE = "mandatemarshal-escalation.json"
@@ -59,7 +60,7 @@ def open_convention(ledger: Ledger, project: Project, motion: Motion) -> Convent
         [validate.statement(criterion, "a criterion") for criterion in motion.criteria or CRITERIA],
         motion.positions,
         bounds,
-        [rule.describe(found) for found in in_force.rules(ledger, project)],
+        [rule.describe(found) for found in rules_in_force(ledger, Store(project)).rules],
         run_id,
     )
     packet = packets.freeze(project, packets.inside(project, motion.paths), notes)

@@ -65,11 +65,12 @@ def attest(decided: Decision, key: str) -> Statement:
 
 
 def verify(
-    ledger: Ledger, project: Project, revision: str, since: str | None, signers_file: str
+    ledger: Ledger, project: Project, revision: str, since: str | None, signers_file: str, to: str | None = None
 ) -> tuple[Answer, list[Step]]:
     """Judge a commit by signed notes alone. No PASS or waiver in the ledger counts."""
     signers = signatures.read_signers(signers_file)
-    commit, against = decision.commit_of(project, revision), decision.target_of(ledger, project, since)
+    commit = decision.commit_of(project, revision)
+    against = decision.target_of(ledger, project, commit, since, to)
     span = Span(ledger, Store(project), commit, against.commit)
     answer = Answer(False, commit, span.tree, against.name, span.root)
     met, chain = _search(span, signers)
@@ -79,6 +80,8 @@ def verify(
     if history.shallow_ends(project).intersection(commit.id for commit in span.commits):
         cause = f"this clone is shallow, and lacks the commits between it and {against.name}"
         answer.hold = Hold("GATE_HISTORY_SHALLOW", f"{cause}. Run `git fetch --unshallow`, or check out in full.")
+    elif against.hold:
+        answer.hold = against.hold
     elif chain is None:
         cause = (
             f"it is attested from another base than that with {against.name}"

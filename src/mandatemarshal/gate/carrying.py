@@ -10,7 +10,10 @@ from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.gate import coverage, history
 from mandatemarshal.gate.coverage import Carry, Link
 from mandatemarshal.gate.history import Base
+from mandatemarshal.gate.in_force import rules_in_force
+from mandatemarshal.gate.review_base import Start
 from mandatemarshal.gate.span import Span
+from mandatemarshal.gate.target import Target
 from mandatemarshal.worktree.entries import Change
 from mandatemarshal.worktree.git import resolve
 
@@ -24,10 +27,8 @@ _SEARCH_LIMIT = 2000
 """Trees to try. Giving up costs a review and never opens the gate."""
 
 
-def find(span: Span) -> Link | None:
+def find(span: Span, against: Target) -> Link | None:
     """A carry to the head from a covered commit or the merge base, with the checks that it has yet to pass."""
-    from mandatemarshal.gate.in_force import standing_checks
-
     if not coverage.recent(span.ledger, span.project, 1):
         return None
     for base in (*(Base(commit.tree, commit.id) for commit in span.newest_covered()), span.root):
@@ -37,7 +38,8 @@ def find(span: Span) -> Link | None:
             if [passed.tree for passed in passes] == [*(passed.base.tree for passed in passes[1:]), span.tree]:
                 return Link(base.tree, span.tree, numbers)  # These very bytes passed. The base has taken in a part.
             earlier = [check for passed in passes for check in passed.checks]
-            standing = standing_checks(span.ledger, span.store, base, [change.path for change in changes])
+            in_force = rules_in_force(span.ledger, span.store, Start(base, against))
+            standing = in_force.checks([change.path for change in changes])
             checks = {(check.command, check.expected_exit): check for check in (*earlier, *standing)}
             return Link(base.tree, span.tree, numbers, Carry(numbers, list(checks.values()), clock.stamp()))
     return None
@@ -146,19 +148,23 @@ class _Search:
         This tells a rebase from a backport, and a stacked branch from one that has lost the branch below it.
         """
         if number not in self._assumptions:
-            self._assumptions[number] = self._assumed(coverage.passes(self._span.ledger, [number])[0].base)
+            self._assumptions[number] = self._assumed(coverage.passes(self._span.ledger, [number])[0])
         assumed = self._assumptions[number]
         return assumed is not None and all(self._entry(difference, change.path) != change.before for change in assumed)
 
-    def _assumed(self, reviewed: Base) -> list[Change] | None:
+    def _assumed(self, passed: coverage.Pass) -> list[Change] | None:
         """What the reviewer's base had that our base's history has not. None if that can no longer be told."""
-        project = self._span.project
+        project, store, reviewed = self._span.project, self._span.store, passed.base
         if reviewed.commit is None:
             return []
-        if not resolve(project, f"{reviewed.commit}^{{commit}}"):
+        if resolve(project, f"{reviewed.commit}^{{commit}}"):
+            shared = history.fork(project, self._base.commit, reviewed.commit)
+            return history.changes(project, shared.tree if shared else store.empty_tree, reviewed.tree)
+        # `git gc` has taken the commit. Its ancestors show where it stood, and the run kept its tree in the store.
+        shared = history.fork(project, self._base.commit, *history.peel(project, passed.ancestors))
+        if shared is None or not store.sizes([reviewed.tree]):
             return None
-        shared = history.fork(project, reviewed.commit, self._base.commit)
-        return history.changes(project, shared.tree if shared else self._span.store.empty_tree, reviewed.tree)
+        return store.changes(shared.tree, reviewed.tree)
 
 
 def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -> Hold | None:

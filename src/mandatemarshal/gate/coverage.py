@@ -16,7 +16,7 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record, Route
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.gate.history import Base, blobs
+from mandatemarshal.gate.history import Base, ancestors, blobs
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.worktree.entries import Change
 from mandatemarshal.worktree.project import Project
@@ -24,6 +24,8 @@ from mandatemarshal.worktree.store import Store
 
 How = Literal["reviewed", "carried", "waived"]
 """From strongest to weakest."""
+
+_ANCESTORS = 64
 
 
 class Pass(Record):
@@ -44,6 +46,8 @@ class Pass(Record):
     observed: Route | None
     uncommitted: list[str] = []
     """Some of the edits that a submodule had not committed. With any, `tree` spells them out, and is no commit's."""
+    ancestors: list[str] = []
+    """The latest commits below the base, which say where it stood once `git gc` has taken the base itself."""
 
 
 class Carry(Record):
@@ -66,7 +70,7 @@ def key(project: Project) -> str:
 
 
 def stream(project: Project) -> str:
-    """Where the events of this project's gate go."""
+    """The name of the stream that holds the events of this project's gate."""
     return f"gate:{key(project)}"
 
 
@@ -81,21 +85,27 @@ def record_pass(tx: Transaction, project: Project, passed: Pass) -> None:
     tx.afterwards(lambda: _keep_patch(tx.ledger, project, number, passed))
 
 
-def record_fix(tx: Transaction, project: Project, tree: str, base: Base | None = None) -> None:
-    """A FIX stands against these bytes until a reviewer passes them (R5)."""
+def record_fix(
+    tx: Transaction, project: Project, tree: str, base: Base | None = None, only_run: str | None = None
+) -> None:
+    """Record a FIX, which stands against these bytes until a reviewer passes them (R5)."""
     tx.append(stream(project), "failed", {"tree": tree})
     tx.execute("INSERT OR IGNORE INTO gate_fixes VALUES (?, ?)", key(project), tree)
-    undo_passes(tx, project, tree, base)
+    undo_passes(tx, project, tree, base, only_run)
 
 
-def undo_passes(tx: Transaction, project: Project, tree: str, base: Base | None) -> None:
-    """A later reviewer did not pass these bytes. That undoes their PASS, and that of the same change on any base."""
+def undo_passes(tx: Transaction, project: Project, tree: str, base: Base | None, only_run: str | None = None) -> None:
+    """Void the PASSes of these bytes, and of the same change on any base, since a later reviewer did not pass them.
+
+    `only_run` spares other runs' PASSes. It is for a run that built the bytes for an objective of its own, whose
+    verdict is about that objective.
+    """
     here = key(project), tree
     direct = "SELECT id FROM gate_passes WHERE project = ?1 AND tree = ?2"
     carried = "SELECT value FROM gate_carries, json_each(record, '$.passes') WHERE project = ?1 AND tree = ?2"
-    _void(tx, project, [number for (number,) in tx.execute(f"{direct} UNION {carried}", *here)])
+    _void(tx, project, [number for (number,) in tx.execute(f"{direct} UNION {carried}", *here)], only_run)
     if base:
-        tx.afterwards(lambda: _void_same_change(tx.ledger, project, base.tree, tree))
+        tx.afterwards(lambda: _void_same_change(tx.ledger, project, base.tree, tree, only_run))
 
 
 def record_carry(tx: Transaction, project: Project, link: Link) -> bool:
@@ -160,6 +170,12 @@ def last_link(ledger: Ledger, project: Project, tree: str) -> list[Link]:
     return _links(ledger, project, "tree", tree)[:1]
 
 
+def starting_at(ledger: Ledger, project: Project, base: str) -> list[int]:
+    """The PASSes of changes to this tree, newest first."""
+    sql = "SELECT id FROM gate_passes WHERE project = ? AND base = ? ORDER BY id DESC"
+    return [number for (number,) in ledger.rows(sql, key(project), base)]
+
+
 def unchecked(ledger: Ledger, project: Project, tree: str, wanted: list[CheckSpec]) -> list[CheckSpec]:
     """Those of these checks that have not passed on this very tree, for a review or for a carry."""
     links = _links(ledger, project, "tree", tree) if wanted else []
@@ -188,10 +204,16 @@ def _links(ledger: Ledger, project: Project, end: Literal["base", "tree"], at: s
 
 
 def _keep_patch(ledger: Ledger, project: Project, number: int, passed: Pass) -> None:
-    """Git may not run under the write lock, so this follows it. Without its patch a PASS covers less, never more."""
+    """Store what a PASS changed, and what lay below its base. Without those it covers less, never more.
+
+    Git may not run under the write lock, so this follows the transaction that recorded the PASS.
+    """
     with contextlib.suppress(Refusal):
         changes = Store(project).changes(passed.base.tree, passed.tree)
+        below = ancestors(project, passed.base.commit, _ANCESTORS) if passed.base.commit else []
+        record = msgspec.json.encode(msgspec.structs.replace(passed, ancestors=below)).decode()
         with ledger.write() as tx:
+            tx.execute("UPDATE gate_passes SET record = ? WHERE id = ?", record, number)
             for path, before, after in changes:
                 tx.execute("INSERT INTO gate_files VALUES (?, ?, ?, ?)", number, os.fsencode(path), before, after)
             _add_blobs(tx, number, blobs(change.after for change in changes))
@@ -201,20 +223,21 @@ def _add_blobs(tx: Transaction, number: int, blob_ids: Iterable[str]) -> None:
     tx.execute("INSERT OR IGNORE INTO gate_blobs SELECT ?, value FROM json_each(?)", number, json.dumps(list(blob_ids)))
 
 
-def _void_same_change(ledger: Ledger, project: Project, base: str, tree: str) -> None:
+def _void_same_change(ledger: Ledger, project: Project, base: str, tree: str, only_run: str | None) -> None:
     changes = Store(project).changes(base, tree)
     alike = producing(ledger, project, changes[0].path, changes[0].after) if changes else []
     if same := [number for number in alike if set(patch(ledger, number)) == set(changes)]:
         with ledger.write() as tx:
-            _void(tx, project, same)
+            _void(tx, project, same, only_run)
 
 
-def _void(tx: Transaction, project: Project, numbers: list[int]) -> None:
+def _void(tx: Transaction, project: Project, numbers: list[int], only_run: str | None) -> None:
     for number in numbers:
-        for (run_id,) in tx.execute(
-            "DELETE FROM gate_passes WHERE id = ? RETURNING json_extract(record, '$.runId')", number
-        ):
-            tx.append(stream(project), "pass-voided", {"runId": run_id})
+        run_id = tx.ledger.value("SELECT json_extract(record, '$.runId') FROM gate_passes WHERE id = ?", number)
+        if run_id is None or only_run not in (None, run_id):
+            continue
+        tx.append(stream(project), "pass-voided", {"runId": run_id})
+        tx.execute("DELETE FROM gate_passes WHERE id = ?", number)
         tx.execute("DELETE FROM gate_files WHERE pass = ?", number)
         tx.execute("DELETE FROM gate_blobs WHERE pass = ?", number)
         uses_it = "? IN (SELECT value FROM json_each(record, '$.passes'))"

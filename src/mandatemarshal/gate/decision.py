@@ -1,18 +1,22 @@
 """Whether one commit may leave the machine (G1-G5)."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Record
-from mandatemarshal.gate import carrying, contracts, coverage, exemptions, history, target
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.gate import carrying, contracts, coverage, exemptions, history, review_base, target
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.coverage import How, Link
+from mandatemarshal.gate.exemptions import Outcome, Use
+from mandatemarshal.gate.in_force import checks_of
 from mandatemarshal.gate.span import Span
-from mandatemarshal.gate.target import Target
+from mandatemarshal.gate.target import Target, Targets
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.git import resolve
-from mandatemarshal.worktree.project import Project
+from mandatemarshal.worktree.project import Project, branch
 from mandatemarshal.worktree.store import Store
 
 
@@ -29,6 +33,8 @@ class Answer(Record):
     runs: list[str] = []
     signers: list[str] = []
     hold: Hold | None = None
+    note: str | None = None
+    """Set if reviewed work lies in the worktree, not yet committed."""
 
 
 class Decision(NamedTuple):
@@ -37,22 +43,64 @@ class Decision(NamedTuple):
     how: How | None = None
     links: tuple[Link, ...] = ()
     hold: Hold | None = None
+    note: str | None = None
 
     def answer(self) -> Answer:
         span = self.span
         passes = coverage.passes(span.ledger, [number for link in self.links for number in link.passes])
         runs = [passed.run_id for passed in passes]
-        return Answer(not self.hold, span.head, span.tree, self.target.name, span.root, self.how, runs, hold=self.hold)
+        facts = span.head, span.tree, self.target.name, span.root, self.how, runs
+        return Answer(not self.hold, *facts, hold=self.hold, note=self.note)
+
+    def outcome(self, action: str, hint: str = "") -> Outcome:
+        """What this means for an action that would publish the commit."""
+        if self.hold:
+            remedy = f"Only the Owner can let it go as it is, with `mandatemarshal gate waive {self.span.head[:12]}`."
+            return Hold(self.hold.code, f"{self.hold.message}{hint} {remedy}")
+        return [Use(action, self.span.head)] if self.how == "waived" else []
 
 
 def check(
-    ledger: Ledger, project: Project, revision: str = "HEAD", since: str | None = None, *, checking: Checking
+    ledger: Ledger,
+    project: Project,
+    revision: str = "HEAD",
+    since: str | None = None,
+    *,
+    checking: Checking,
+    to: str | None = None,
+    also: Sequence[CheckSpec] = (),
 ) -> Decision:
-    """Judge a revision outside a push."""
-    return decide(ledger, project, commit_of(project, revision), target_of(ledger, project, since), checking)
+    """Judge a revision outside a push: from the commit `since`, for the target `to`, or else for any target.
+
+    A covered commit must then pass those of the checks in `also` that have not passed on its tree.
+    """
+    commit = commit_of(project, revision)
+    if since is None and to is None:
+        decided = for_any_target(Targets.usual(ledger, project, branch(project)), commit, checking)
+    else:
+        decided = decide(ledger, project, commit, target_of(ledger, project, commit, since, to), checking)
+    if decided.hold:
+        return decided
+    due = coverage.unchecked(ledger, project, decided.span.tree, list(also))
+    if due and (failure := carrying.run_checks(decided.span, due, sandbox_required=checking != "as-caller")):
+        return decided._replace(how=None, hold=failure)
+    return decided._replace(note=_uncommitted(decided.span)) if revision == "HEAD" else decided
+
+
+def for_any_target(targets: Targets, commit: str, checking: Checking) -> Decision:
+    """Judge a commit that goes to no target. It is judged from the nearest, unless it was reviewed from another."""
+    ledger, project = targets.ledger, targets.project
+    nearest, *farther = targets.by_distance(commit)
+    decided = decide(ledger, project, commit, nearest, checking)
+    if decided.hold and decided.hold.code == "GATE_NOT_REVIEWED":
+        for other in farther:
+            if decided.span.tree in Span(ledger, decided.span.store, commit, other.commit).reached:
+                return decide(ledger, project, commit, other, checking)
+    return decided
 
 
 def decide(ledger: Ledger, project: Project, commit: str, against: Target, checking: Checking) -> Decision:
+    """Judge a commit against one target."""
     span = Span(ledger, Store(project), commit, against.commit)
     waived = exemptions.is_waived(ledger, project, commit)
     try:
@@ -82,17 +130,22 @@ def commit_of(project: Project, revision: str) -> str:
     raise Refusal("GATE_REVISION_NOT_FOUND", f"{revision!r} is not a commit", next_step)
 
 
-def target_of(ledger: Ledger, project: Project, since: str | None) -> Target:
-    return target.usual(ledger, project) if since is None else Target(commit_of(project, since), since)
+def target_of(ledger: Ledger, project: Project, commit: str, since: str | None, to: str | None = None) -> Target:
+    """What to judge a commit against: the commit `since`, the target `to`, or else the nearest target."""
+    found = review_base.target_of(ledger, project, [commit], to)
+    return found if since is None else Target(commit_of(project, since), since, None, found.defaults)
 
 
 def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold:
+    """The chain of PASSes from the merge base to the head, or why there is none."""
+    if against.hold:
+        return against.hold
     carry = None
     if span.tree not in span.reached:
         if coverage.has_fix(span.ledger, span.project, span.tree):
             cause = "a reviewer answered FIX to exactly these bytes"
             return Hold("GATE_FIX_STANDS", f"{cause}. Correct them, then run `mandatemarshal review`.")
-        if not (carry := carrying.find(span)):
+        if not (carry := carrying.find(span, against)):
             return _unreviewed(span, against)
     if unseen := span.unseen(span.tree):
         cause = f"its history holds a version of {text.listed(span.paths(unseen))} that no reviewer saw"
@@ -100,26 +153,66 @@ def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold
     links = [*coverage.chain(span.reached, carry.base), carry] if carry else coverage.chain(span.reached, span.tree)
     if not links:
         return links
-    rules = contracts.binding(span)
+    rules = contracts.binding(span, against)
+    if conflict := contracts.conflict(span, against, rules):
+        return conflict
     # A new carry has every standing check already.
-    last = carry if carry and carry.carry else carrying.with_checks(span, links[-1], contracts.checks(rules))
-    return contracts.conflict(span, rules) or (last and carrying.confirm(span, last, checking)) or links
+    last = carry if carry and carry.carry else carrying.with_checks(span, links[-1], checks_of(rules))
+    if last and (failure := carrying.confirm(span, last, checking)):
+        return failure
+    return links
 
 
 def _unreviewed(span: Span, against: Target) -> Hold:
+    """Say what no review has passed, and how to have it reviewed."""
     base = next((commit.tree for commit in span.newest_covered()), span.root.tree)
     changes = history.changes(span.project, base, span.tree)
+    option = _option_for(span, against)
+    latest = coverage.starting_at(span.ledger, span.project, base)[:1]
+    for passed in coverage.passes(span.ledger, latest):
+        if passed.uncommitted:
+            cause = f"run {passed.run_id} saw edits to {text.listed(passed.uncommitted)} that no commit has"
+            return Hold(
+                "GATE_NOT_REVIEWED", f"{cause}. Commit or undo those, then run `mandatemarshal review{option}`."
+            )
+        patch = coverage.patch(span.ledger, latest[0])
+        reviewed = {change.path for change in patch}
+        left_out = sorted(change.path for change in set(patch) - set(changes))
+        if left_out and set(patch) & set(changes) and all(change.path in reviewed for change in changes):
+            return Hold(
+                "GATE_NOT_REVIEWED",
+                f"run {passed.run_id} passed this change together with {text.listed(left_out, 5)}, which is not "
+                "committed as it was reviewed. Commit that too, or have the commit reviewed by itself with "
+                f"`mandatemarshal review --commit {span.head[:12]}{option}`.",
+            )
     paths = text.listed([change.path for change in changes], 5)
     cause = f"no review passed exactly this content: since {against.name} it changes {paths}"
     if span.root.commit is None and history.shallow_ends(span.project):
         cause += ". This clone is shallow, and `git fetch --unshallow` may show that less is new"
-    passed = coverage.passes(span.ledger, coverage.recent(span.ledger, span.project, 1))
-    if passed and passed[0].base.tree == base:
-        if edits := passed[0].uncommitted:
-            hint = f"The last review also saw edits to {text.listed(edits)}, which no commit of their submodule has"
-            return Hold(
-                "GATE_NOT_REVIEWED", f"{cause}. {hint}. Commit or undo those, then run `mandatemarshal review`."
-            )
-        hint = f"If part of what run {passed[0].run_id} passed is not committed yet, commit it"
-        return Hold("GATE_NOT_REVIEWED", f"{cause}. {hint}. Otherwise run `mandatemarshal review` with it checked out.")
-    return Hold("GATE_NOT_REVIEWED", f"{cause}. Run `mandatemarshal review` with it checked out.")
+    if note := _uncommitted(span, base):
+        return Hold("GATE_NOT_REVIEWED", f"{cause}. {note}")
+    return Hold("GATE_NOT_REVIEWED", f"{cause}. Run `mandatemarshal review{option}` with it checked out.")
+
+
+def _option_for(span: Span, against: Target) -> str:
+    """The option with which a review starts from this target, if it would otherwise start from another."""
+    nearest = target.usual(span.ledger, span.project, span.head) if against.branch else against
+    is_same = nearest.branch == against.branch or history.fork(span.project, span.head, nearest.commit) == span.root
+    return "" if is_same else f" --to {against.branch}"
+
+
+def _uncommitted(span: Span, base: str | None = None) -> str | None:
+    """Say so if the head is checked out under edits that passed a review from `base`, which is by default its tree."""
+    passes = coverage.passes(span.ledger, coverage.starting_at(span.ledger, span.project, base or span.tree)[:1])
+    if not passes or resolve(span.project, "HEAD") != span.head:
+        return None
+    from mandatemarshal.worktree.candidate import observe
+
+    try:
+        present = observe(span.store).tree
+    except Refusal:  # As where the home folder is read-only. The answer stands without this note.
+        return None
+    if present != passes[0].tree or present == span.tree:
+        return None
+    paths = text.listed([change.path for change in span.store.changes(span.tree, present)], 5)
+    return f"What run {passes[0].run_id} passed is not committed yet. Commit {paths}."

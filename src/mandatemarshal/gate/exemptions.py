@@ -5,12 +5,13 @@ import json
 
 from mandatemarshal.base import identity, text
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.base.records import Record
+from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.gate.coverage import key, stream
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import Project
 
-USUAL_TARGETS = ("main", "master")
+USUAL_TARGETS = ("main", "master", "trunk", "develop")
+"""The names that always mean a target, in the order in which one is taken for the default branch."""
 
 
 class Allowance(Record):
@@ -21,7 +22,7 @@ class Allowance(Record):
 
 
 class Waiver(Record):
-    """Leave for one commit, with the history that it has, to go out unreviewed."""
+    """The Owner's permission for one commit, with its history, to go out unreviewed."""
 
     commit: str
     note: str
@@ -35,6 +36,10 @@ class Use(Record):
     commit: str | None = None
     allowance: str | None = None
     """The pattern that let it through; unset if a waiver did."""
+
+
+Outcome = Hold | list[Use]
+"""Why something is held, or else the exemptions that it uses."""
 
 
 def allow(ledger: Ledger, project: Project, pattern: str) -> Allowance:
@@ -87,7 +92,7 @@ def waivers(ledger: Ledger, project: Project) -> list[Waiver]:
 
 
 def allowance_for(ledger: Ledger, project: Project, branch: str) -> str | None:
-    """The pattern that makes this a work-in-progress branch. None ever does that to `main` or `master`."""
+    """The allowance that matches a branch's name. `pushes.allowance_for` says whether it applies at a destination."""
     patterns = () if branch in USUAL_TARGETS else (allowance.pattern for allowance in allowances(ledger, project))
     return next((pattern for pattern in patterns if fnmatch.fnmatchcase(branch, pattern)), None)
 

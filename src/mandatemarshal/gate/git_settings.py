@@ -39,9 +39,19 @@ class Settings:
         """Where a push goes, if it names this remote or none."""
         return named or self.push_remote(local_branch) or self.only_remote or "origin"
 
+    def usual_remote(self, project: Project, local_branch: str | None) -> str | None:
+        """The destination outside a push: the branch's push remote, else `origin`. None if there is no such remote."""
+        chosen, only = self.push_remote(local_branch), self.only_remote
+        if chosen and (remote := self.remote_at(project, chosen)):
+            return remote
+        # `git clone -o NAME` leaves no `origin`. A remote that was only added to fetch from is no destination.
+        if only and self.is_tracked(only):
+            return only
+        return "origin" if "origin" in self.remotes else None
+
     @property
     def only_remote(self) -> str | None:
-        """Git falls back on it, whatever its name."""
+        """The remote, if there is just one. Git pushes there whatever its name."""
         return self.remotes[0] if len(self.remotes) == 1 else None
 
     def is_tracked(self, remote: str) -> bool:

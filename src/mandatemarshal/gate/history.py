@@ -40,6 +40,8 @@ def _listed(project: Project, *selection: str) -> list[Commit]:
 
 def peel(project: Project, object_ids: Sequence[str]) -> dict[str, str]:
     """The commit that each object is or tags. Those that are missing, or lead to no commit, are left out."""
+    if not object_ids:
+        return {}
     request = joined(object_ids, "^{commit}\n")
     answers = git(project, "cat-file", "--batch-check=%(objectname)", stdin=request).decode().splitlines()
     return {asked: found for asked, found in zip(object_ids, answers, strict=True) if " " not in found}
@@ -53,13 +55,33 @@ def outside(project: Project, commit_ids: Sequence[str], trusted: str | None) ->
     return set(commit_ids).intersection(git(project, "rev-list", "--stdin", stdin=request).decode().split())
 
 
+def oldest_outside(project: Project, heads: Sequence[str], trusted: str | None) -> list[str]:
+    """The first commits that these heads add to `trusted`. A branch that shares any of their work has one of these."""
+    new = _listed(project, *heads, *([f"^{trusted}"] if trusted else []))
+    ids = {commit.id for commit in new}
+    return [commit.id for commit in new if ids.isdisjoint(commit.parents)]
+
+
+def distance(project: Project, heads: Sequence[str], trusted: str | None) -> int:
+    """How many commits these heads have that `trusted` lacks."""
+    return int(git(project, "rev-list", "--count", *heads, *([f"^{trusted}"] if trusted else []), "--"))
+
+
+def ancestors(project: Project, commit_id: str, count: int) -> list[str]:
+    """The latest commits below this one, newest first."""
+    return git(project, "rev-list", "--topo-order", "--skip=1", f"-n{count}", commit_id, "--").decode().split()
+
+
 def contains(project: Project, head: str, commit_id: str) -> bool:
     return not outside(project, [commit_id], head)
 
 
-def fork(project: Project, one: str | None, other: str | None) -> Base | None:
-    """The newest commit that both contain."""
-    shared = one and other and git(project, "merge-base", one, other, ok=(0, 1)).decode().strip()
+def fork(project: Project, one: str | None, *others: str | None) -> Base | None:
+    """The newest commit that `one` shares with any of the others."""
+    known = [other for other in others if other]
+    if not (one and known):
+        return None
+    shared = git(project, "merge-base", one, *known, ok=(0, 1)).decode().strip()
     return Base(commit(project, shared).tree, shared) if shared else None
 
 

@@ -1,48 +1,92 @@
-"""The rules and checks that judge every run in a project: the ledger's, and those committed in the base (M6)."""
+"""Which rules and checks are in force: the ledger's, and those committed in `mandatemarshal.toml` (M6)."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from mandatemarshal.base import patterns
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.gate import contracts, target
-from mandatemarshal.gate.review_base import Base, find_base
+from mandatemarshal.gate import history, review_base
+from mandatemarshal.gate.history import Base
+from mandatemarshal.gate.review_base import Start
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import agents, policy, start_commit, storage
+from mandatemarshal.rules.policy import Policy
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree import git
-from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
 
 
-class RulesInForce:
-    def __init__(self, ledger: Ledger, store: Store, base: Base, agent: str | None = None) -> None:
-        self._policy = policy.load(store, base.tree)
-        kept = storage.in_force(ledger, store.project, agent or agents.agent_name(ledger, store.project))
-        committed = with_gained(ledger, store, base, self._policy.contracts)
-        self.rules: list[Rule] = list({rule.id: rule for rule in (*kept, *committed)}.values())
-        self.prepare = [CheckSpec(command, "`prepare` in mandatemarshal.toml") for command in self._policy.prepare]
+class RulesInForce(NamedTuple):
+    recorded: list[Rule]
+    """The ledger's mandates and contracts."""
+    policy: Policy
+    """The base's file."""
+    landed: list[Rule]
+    """The contracts that bind from the target or the default branch, whatever the base's file says."""
+
+    @property
+    def committed(self) -> list[Rule]:
+        """The contracts that come from a file. Of one that the base has too, the base's has the checks."""
+        at_base = self.policy.contracts
+        known = {rule.id for rule in at_base}
+        return at_base + [rule for rule in self.landed if rule.id not in known]
+
+    @property
+    def rules(self) -> list[Rule]:
+        return self.recorded + self.committed
+
+    @property
+    def prepare(self) -> list[CheckSpec]:
+        return [CheckSpec(command, "`prepare` in mandatemarshal.toml") for command in self.policy.prepare]
 
     def checks(self, changed: Sequence[str]) -> list[CheckSpec]:
-        return contracts.checks(self.rules) + [
+        """The checks that a change to these paths must pass."""
+        return checks_of(self.rules) + [
             CheckSpec(check.command, "[[check]] in mandatemarshal.toml", check.network)
-            for check in self._policy.checks
+            for check in self.policy.checks
             if not check.paths or patterns.select(patterns.forgiving(patterns.compile_patterns(check.paths)), changed)
         ]
 
 
-def with_gained(ledger: Ledger, store: Store, base: Base, at_base: list[Rule]) -> list[Rule]:
-    """The base's contracts, and those that the target has gained since. Of one in both, the base's has the checks."""
-    tip = base.commit and target.usual(ledger, store.project).commit
-    known = {rule.id for rule in at_base}
-    return at_base + [rule for rule in contracts.gained(store, base.commit, tip) if rule.id not in known]
+def rules_in_force(ledger: Ledger, store: Store, start: Start | None = None, agent: str | None = None) -> RulesInForce:
+    """The rules that bind a change from `start`. By default, those that a run would meet if it began now."""
+    project = store.project
+    start = start or _start_now(ledger, store)
+    recorded = storage.in_force(ledger, project, agent or agents.agent_name(ledger, project))
+    at_base = policy.NONE if start.base.tree == store.empty_tree else policy.load(store, start.base.tree)
+    return RulesInForce(recorded, at_base, _landed(store, start))
 
 
-def standing_checks(ledger: Ledger, store: Store, base: Base, changed: Sequence[str]) -> list[CheckSpec]:
-    return RulesInForce(ledger, store, base).checks(changed)
+def checks_of(rules: list[Rule]) -> list[CheckSpec]:
+    return [CheckSpec(command, f"contract {rule.id}") for rule in rules for command in rule.check_commands]
 
 
-def rules(ledger: Ledger, project: Project) -> list[Rule]:
-    """The rules that a run would meet if it began now."""
-    start_commit.remember(ledger, project)
-    store = Store(project)
-    return RulesInForce(ledger, store, find_base(ledger, store, git.resolve(project, "HEAD"))).rules
+def _start_now(ledger: Ledger, store: Store) -> Start:
+    project = store.project
+    head = git.resolve(project, "HEAD")
+    start = review_base.find_start(ledger, store, head)
+    if head and start.target.commit is None and not start_commit.is_remembered(ledger, project):
+        return start._replace(base=Base(history.commit(project, head).tree, head))  # A first run would remember HEAD.
+    return start
+
+
+def _landed(store: Store, start: Start) -> list[Rule]:
+    """The contracts that the target has gained since the base left it, and on another target all of the default's.
+
+    A contract's checks may need files that came with it, so they wait until the base has caught up with it.
+    """
+    project, target, base = store.project, start.target, start.base.commit
+    is_other_target = target.branch is not None and target.commit not in target.defaults[-1:]
+    found: dict[str, Rule] = {}
+    for tip in dict.fromkeys(filter(None, (target.commit, *target.defaults))):
+        binds_whole = is_other_target and tip in target.defaults and tip != target.commit
+        if (tip == base and not binds_whole) or not (at_tip := policy.last_valid(project, tip).contracts):
+            continue
+        fork = history.fork(project, base, tip)
+        at_fork = policy.last_valid(project, fork.commit).contracts if fork and fork.commit else []
+        for rule in at_tip:
+            if rule not in at_fork:
+                found.setdefault(rule.id, rule._replace(check_commands=()))
+            elif binds_whole:
+                found[rule.id] = rule
+    return list(found.values())

@@ -3,67 +3,60 @@
 from collections.abc import Sequence
 
 from mandatemarshal.base.records import Hold
-from mandatemarshal.gate import coverage, decision, exemptions, history, notes, target
+from mandatemarshal.gate import coverage, decision, exemptions, history, notes, requests, target
 from mandatemarshal.gate.carrying import Checking
-from mandatemarshal.gate.exemptions import Use
+from mandatemarshal.gate.decision import Decision
+from mandatemarshal.gate.exemptions import Outcome, Use
+from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.refspecs import HEADS, TAGS, Update
-from mandatemarshal.gate.target import Target
+from mandatemarshal.gate.target import Target, Targets
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import Project
-
-Outcome = Hold | list[Use]
-"""Why something is held, or else what it takes of the Owner's exemptions."""
 
 _OLD_TAG = " If the remote has this tag already, name only the refs that are new, with --no-follow-tags."
 
 
-def judge(
-    ledger: Ledger, project: Project, remote: str | None, updates: Sequence[Update], checking: Checking
-) -> Outcome:
-    """`remote` is None for a URL that is none of the project's remotes."""
-    commits = history.peel(project, [name for update in updates for name in (update.source, update.old) if name])
-    against = _target(ledger, project, remote, updates, commits)
+def targets_at(ledger: Ledger, project: Project, destination: str, updates: Sequence[Update] = ()) -> Targets:
+    """The targets at a remote or an address. What it has told the pre-push hook outranks what this clone remembers."""
+    settings = Settings(project)
+    known = history.peel(project, [update.replaces for update in updates if update.replaces])
+    told = {
+        update.ref.removeprefix(HEADS): known.get(update.old)
+        for update in updates
+        if update.ref.startswith(HEADS) and update.old and (update.old in known or not update.replaces)
+    }
+    exists = bool(settings.remotes or told) or destination != "origin"
+    return Targets(ledger, project, settings.remote_at(project, destination), told, exists=exists)
+
+
+def judge(targets: Targets, updates: Sequence[Update], checking: Checking) -> Outcome:
+    """Hold a push for the first ref that may not go, or else list the exemptions that it uses."""
+    named = [name for update in updates for name in (update.source, update.replaces) if name]
+    commits = history.peel(targets.project, named)
     sent = [commits[update.source] for update in updates if update.source in commits]
-    new = history.outside(project, sent, against.commit)
+    first = targets.nearest()
+    new = history.outside(targets.project, sent, None if first.hold else first.commit)
     uses: list[Use] = []
     for update in updates:
-        action = describe(update.ref, remote)
         commit = commits.get(update.source or "")
         outcome: Outcome
-        to_target = against.branch and update.ref == HEADS + against.branch
-        if to_target and update.replaces and update.replaces not in commits:
-            cause = f"{against.name} has commits that this clone lacks"
-            outcome = Hold("GATE_TARGET_REWOUND", f"{cause}. Fetch them, and build on them.")
-        elif to_target and (commit not in new or _overwrites(ledger, project, update, str(commit), against)):
-            outcome = _taking_back(ledger, project, update, commit, against, action)
-        elif update.source is None or (commit and commit not in new):
-            continue
-        elif commit is None:
+        if update.source and commit is None:
             outcome = Hold("GATE_NOT_A_COMMIT", "it names a file or a tree, which no review covers. Leave it out.")
-        elif pattern := allowance_for(ledger, project, remote, update.ref):
-            outcome = [Use(action, commit, pattern)]
-        elif update.ref == notes.REF and notes.are_attestations(project, commit, commits.get(update.old or "")):
-            continue
+        elif update.ref.startswith(HEADS) and targets.includes(update.ref.removeprefix(HEADS)):
+            outcome = _to_target(targets, update, commits, checking)
+        elif commit in new:
+            outcome = _to_other(targets, update, commits, checking)
         else:
-            outcome = of_commit(ledger, project, commit, against, action, checking)
+            continue
         if isinstance(outcome, Hold):
-            return held(action, outcome, _OLD_TAG if update.ref.startswith(TAGS) and not update.old else "")
+            hint = _OLD_TAG if update.ref.startswith(TAGS) and not update.old else ""
+            return held(describe(update.ref, targets.remote), outcome, hint)
         uses += outcome
     return uses
 
 
-def of_commit(
-    ledger: Ledger, project: Project, commit: str, against: Target, action: str, checking: Checking
-) -> Outcome:
-    decided = decision.decide(ledger, project, commit, against, checking)
-    if decided.hold:
-        remedy = f"Only the Owner can let it go as it is, with `mandatemarshal gate waive {commit[:12]}`."
-        return Hold(decided.hold.code, f"{decided.hold.message}{_other_base(decided)} {remedy}")
-    return [Use(action, commit)] if decided.how == "waived" else []
-
-
 def describe(ref: str, remote: str | None) -> str:
-    """A URL is not repeated, since it may hold a password."""
+    """Name a push in a message. A URL is not repeated, since it may hold a password."""
     return f"push to {ref.removeprefix(HEADS)} at {remote or 'a URL'}"
 
 
@@ -71,65 +64,80 @@ def held(action: str, hold: Hold, hint: str = "") -> Hold:
     return Hold(hold.code, f"The review gate holds this {action}: {hold.message}{hint}")
 
 
-def allowance_for(ledger: Ledger, project: Project, remote: str | None, ref: str) -> str | None:
-    """The pattern under which this ref takes unreviewed pushes. A remote's default branch never does."""
-    pattern = ref.startswith(HEADS) and exemptions.allowance_for(ledger, project, ref.removeprefix(HEADS))
-    return pattern if pattern and not (remote and ref == HEADS + target.default_branch(project, remote)) else None
+def allowance_for(targets: Targets, ref: str) -> str | None:
+    """The pattern under which this ref takes unreviewed pushes. A target never does, nor a branch due to be merged."""
+    name = ref.removeprefix(HEADS)
+    if name == ref or targets.includes(name) or requests.merging_into(targets, name):
+        return None
+    return exemptions.allowance_for(targets.ledger, targets.project, name)
 
 
-def _other_base(decided: decision.Decision) -> str:
-    """What to do where another review would not help, because it would not start from this push's target."""
+def _to_other(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
+    """Judge a commit that goes to a tag, or to a branch that is no target."""
+    commit, action = commits[str(update.source)], describe(update.ref, targets.remote)
+    if pattern := allowance_for(targets, update.ref):
+        return [Use(action, commit, pattern)]
+    if update.ref == notes.REF and notes.are_attestations(targets.project, commit, commits.get(update.old or "")):
+        return []
+    for base in requests.merging_into(targets, update.ref.removeprefix(HEADS)):
+        decided = decision.decide(targets.ledger, targets.project, commit, base, checking)
+        if decided.hold:
+            return decided.outcome(action, f" A merge of this branch into {base.name} may be waiting on the forge.")
+    return _outcome(decision.for_any_target(targets, commit, checking), targets, action)
+
+
+def _to_target(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
+    """Judge a push to a target against that branch alone."""
+    ledger, project, name = targets.ledger, targets.project, update.ref.removeprefix(HEADS)
+    against, action = targets.named(name), describe(update.ref, targets.remote)
+    if update.source is None:
+        return Hold("GATE_TARGET_REWOUND", f"{name} is a target branch, which only the Owner deletes.")
+    if update.replaces and update.replaces not in commits:
+        cause = f"{name} has commits there that this clone lacks"
+        return Hold("GATE_TARGET_REWOUND", f"{cause}. Fetch them, and build on them.")
+    commit = commits[update.source]
+    if against.branch and commit == against.commit:
+        return []
+    if against.branch and update.forced and _takes_back(ledger, project, commit, against):
+        if exemptions.is_waived(ledger, project, commit):
+            return [Use(action, commit)]
+        next_step = "Build on them, revert them in a reviewed commit, or ask the Owner."
+        return Hold("GATE_TARGET_REWOUND", f"it takes commits off {against.name}. {next_step}")
+    return _outcome(decision.decide(ledger, project, commit, against, checking), targets, action)
+
+
+def _takes_back(ledger: Ledger, project: Project, commit: str, against: Target) -> bool:
+    """Whether forcing a target to this commit drops its content. Rewording or squashing its tip does not."""
+    tip = str(against.commit)
+    if history.contains(project, commit, tip):
+        return False
+    if history.contains(project, tip, commit):
+        return True
+    theirs, ours = history.commit(project, tip).tree, history.commit(project, commit).tree
+    if theirs == ours:
+        return False
+    shared = history.fork(project, commit, tip)
+    reviews_lead_to_tip = shared is not None and coverage.reach(ledger, project, shared.tree).get(theirs) is not None
+    return not (reviews_lead_to_tip and ours in coverage.reach(ledger, project, theirs))
+
+
+def _outcome(decided: Decision, targets: Targets, action: str) -> Outcome:
+    return decided.outcome(action, _other_remote(decided, targets) if decided.hold else "")
+
+
+def _other_remote(decided: Decision, targets: Targets) -> str:
+    """What to do where another review would not help, because it would start from another remote's target."""
     span, against = decided.span, decided.target
+    if against.hold:
+        return ""
     if not against.branch:
         return " If the destination has some of this already, fetch from it first."
-    usual = target.usual(span.ledger, span.project)
-    if usual.name == against.name or history.fork(span.project, span.head, usual.commit) == span.root:
+    usual = target.usual(span.ledger, span.project, span.head)
+    if usual.name == f"{targets.remote}/{usual.branch}":
+        return ""
+    if history.fork(span.project, span.head, usual.commit) == span.root:
         return ""
     return (
         f" A review starts from {usual.name}, not {against.name}: first have {against.name} brought up to date, or make"
         " this destination the branch's push remote (branch.NAME.pushRemote)."
     )
-
-
-def _target(
-    ledger: Ledger, project: Project, remote: str | None, updates: Sequence[Update], commits: dict[str, str]
-) -> Target:
-    """What the destination has just told the pre-push hook outranks what this clone remembers of it."""
-    known = target.of_remote(ledger, project, remote)
-    told = {update.ref: update.old for update in updates}
-    unusual = known.branch not in (None, *exemptions.USUAL_TARGETS)
-    into_usual = any(HEADS + name in told for name in exemptions.USUAL_TARGETS)
-    if remote and unusual and into_usual and not target.default_is_confirmed(project, remote):
-        usual = target.of_remote(ledger, project, remote, by_default=False)
-        known = usual if usual.branch else known
-    for name in [known.branch] if known.branch else exemptions.USUAL_TARGETS:
-        tip = told.get(HEADS + name)
-        if tip in commits:
-            return Target(commits[tip], f"{remote}/{name}" if remote else name, name)
-        if tip and not tip.strip("0"):
-            return target.of_remote(ledger, project, None)
-    return known
-
-
-def _overwrites(ledger: Ledger, project: Project, update: Update, commit: str, against: Target) -> bool:
-    """Whether force drops the target's content. Rewording or squashing it does not: the reviews lead through it."""
-    if not (update.forced and against.commit) or history.contains(project, commit, against.commit):
-        return False
-    theirs, ours = (history.commit(project, each).tree for each in (against.commit, commit))
-    if theirs == ours:
-        return False
-    shared = history.fork(project, commit, against.commit)
-    leads_there = shared and coverage.reach(ledger, project, shared.tree).get(theirs)
-    return not (leads_there and ours in coverage.reach(ledger, project, theirs))
-
-
-def _taking_back(
-    ledger: Ledger, project: Project, update: Update, commit: str | None, against: Target, action: str
-) -> Outcome:
-    """Deleting, rewinding or overwriting the target changes what everyone gets, in a way that no reviewer saw."""
-    if commit and (commit == against.commit or not update.forced):
-        return []
-    if commit and exemptions.is_waived(ledger, project, commit):
-        return [Use(action, commit)]
-    cause = f"it takes commits off {against.name}"
-    return Hold("GATE_TARGET_REWOUND", f"{cause}. Build on them, revert them in a reviewed commit, or ask the Owner.")

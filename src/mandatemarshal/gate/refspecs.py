@@ -77,6 +77,10 @@ def updates(project: Project, settings: Settings, remote: str, push: Push, names
     return found
 
 
+def local_branches(project: Project) -> list[str]:
+    return [ref.removeprefix(HEADS) for ref in _LocalRefs(project, Names({})).objects if ref.startswith(HEADS)]
+
+
 class _LocalRefs:
     def __init__(self, project: Project, names: Names) -> None:
         self.project = project

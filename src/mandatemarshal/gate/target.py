@@ -1,97 +1,190 @@
-"""The commit whose history needs no review: the tip of the destination's default branch (G1).
+"""A remote's target branches, whose history needs no review (G1).
 
-No remote is contacted. What we know of one is what git last fetched from it or pushed to it.
+They are its default branch, the usual names, and those that `targets` in `mandatemarshal.toml` matches.
 """
 
-import os
-import re
-from typing import NamedTuple
+import fnmatch
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple, Self
 
-from mandatemarshal.gate import exemptions
+from mandatemarshal.base.records import Hold
+from mandatemarshal.gate import exemptions, history, tracking
+from mandatemarshal.gate.exemptions import USUAL_TARGETS
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import start_commit
-from mandatemarshal.worktree.git import git, resolve
+from mandatemarshal.rules import policy, start_commit
+from mandatemarshal.worktree.git import resolve
 from mandatemarshal.worktree.project import Project, branch
-
-PUSHED = "update by push"
-"""How a reflog says that this clone moved a remote's branch."""
 
 
 class Target(NamedTuple):
+    """What a change is measured against."""
+
     commit: str | None
     """None if nothing is trusted."""
     name: str
     branch: str | None = None
     """Its name at the destination."""
+    defaults: tuple[str, ...] = ()
+    """The tip of the default branch, whose contracts bind on every target. Two, if either may be the default."""
+    hold: Hold | None = None
+    """Set if this clone lacks the real target. A review can still start from `commit`, but nothing is covered."""
 
 
-def usual(ledger: Ledger, project: Project) -> Target:
-    return of_remote(ledger, project, usual_remote(project, branch(project)))
+class Targets:
+    """The target branches of one destination, as this clone last saw them."""
 
+    def __init__(
+        self,
+        ledger: Ledger,
+        project: Project,
+        remote: str | None,
+        told: Mapping[str, str | None] | None = None,
+        *,
+        exists: bool = True,
+    ) -> None:
+        """`remote` is None for an address that is none of the project's remotes.
 
-def usual_remote(project: Project, local_branch: str | None) -> str:
-    """The destination outside a push: the branch's push remote, else `origin`."""
-    settings = Settings(project)
-    chosen, only = settings.push_remote(local_branch), settings.only_remote
-    if chosen and (remote := settings.remote_at(project, chosen)):
-        return remote
-    # `git clone -o NAME` leaves no `origin`. A remote that was only added to fetch from is no destination.
-    return only if only and settings.is_tracked(only) else "origin"
+        `told` is what the destination has just said of some branches: each one's tip, or None if it lacks the branch.
+        Without `exists` there is no destination at all, and so no branch of it to be unsure about.
+        """
+        self.ledger, self.project, self.remote = ledger, project, remote
+        self._exists = exists
+        self._tips: dict[str, str | None] = dict(told or {})
 
+    @classmethod
+    def usual(cls, ledger: Ledger, project: Project, local_branch: str | None) -> Self:
+        """Those of the remote that a branch would go to."""
+        remote = Settings(project).usual_remote(project, local_branch) if project.git_dir else None
+        return cls(ledger, project, remote, exists=remote is not None)
 
-def of_remote(ledger: Ledger, project: Project, remote: str | None, *, by_default: bool = True) -> Target:
-    """A remote's default branch, else its `main` or `master`, else HEAD as it was when we first saw the project."""
-    if remote:
-        prefix = f"refs/remotes/{remote}/"
-        wanted = [prefix + name for name in ("HEAD",) * by_default + exemptions.USUAL_TARGETS]
-        listing = os.fsdecode(git(project, "for-each-ref", "--format=%(refname) %(objectname) %(symref)", *wanted))
-        for ref, tip, points_to in (line.split(" ") for line in listing.split("\n")[:-1]):  # Sorted as `wanted` is.
-            real = points_to or ref
-            name = real.removeprefix(prefix)
-            if ref not in wanted or name in (real, "HEAD") or exemptions.allowance_for(ledger, project, name):
-                continue
-            if fetched := _last_known(project, remote, name, tip):
-                return Target(fetched, f"{remote}/{name}", name)
-    start = start_commit.commit(ledger, project)
-    if start and resolve(project, f"{start}^{{commit}}"):
-        return Target(start, "the commit at which this project was first seen")
-    return Target(None, "the start of history")
+    @cached_property
+    def branches(self) -> tracking.Branches:
+        """Every branch that this clone has seen there, target or not."""
+        return tracking.branches(self.project, self.remote) if self.remote else tracking.Branches({}, None)
 
+    def includes(self, name: str) -> bool:
+        """Whether a branch of this name is a target, or would be one if it existed."""
+        if name.lower() in USUAL_TARGETS or name == self.branches.head:
+            return True
+        return any(fnmatch.fnmatchcase(name, pattern) for pattern in self._patterns)
 
-def default_branch(project: Project, remote: str) -> str:
-    """The branch that the remote's HEAD names, or "" if this clone does not know."""
-    prefix = f"refs/remotes/{remote}/"
-    return os.fsdecode(git(project, "symbolic-ref", "--quiet", f"{prefix}HEAD", ok=(0, 1))).strip().removeprefix(prefix)
+    @cached_property
+    def names(self) -> list[str]:
+        """The targets that this clone has seen, the default branch first."""
+        others = [name for name in self.branches.tips if name != self.branches.head and self.includes(name)]
+        return list(dict.fromkeys([*self._default_names, *others]))
 
+    def named(self, name: str) -> Target:
+        """One target. If this clone lacks it, the result holds and says what to fetch."""
+        label = f"{self.remote}/{name}" if self.remote else name
+        if tip := self._tip(name):
+            return Target(tip, label, name, self._default_tips)
+        if not self._exists:
+            return self._first_seen()
+        cause = f"{label} is a target branch, and this clone has not seen it"
+        return self._first_seen(
+            f"{cause}. {self._how_to_fetch()} If there is no such branch, only the Owner creates it."
+        )
 
-def default_is_confirmed(project: Project, remote: str) -> bool:
-    """Whether the remote itself named its default branch. `git remote set-head` can name any."""
-    reasons = [why for _, why in moves(project, f"refs/remotes/{remote}/HEAD")]
-    return bool(reasons) and all(why.startswith(("clone", "fetch", "pull", PUSHED)) for why in reasons)
+    def default(self) -> Target:
+        """The branch that a pull request goes to if it names none."""
+        if not self._default_names:
+            return self._without_any()
+        name = self._default_names[0] if self._default_names[0] in USUAL_TARGETS else self._default_names[-1]
+        is_guess = self.branches.head is None and name not in ("main", "master")
+        return self._without_any() if is_guess and not self._fetches_all() else self.named(name)
 
+    def nearest(self, *heads: str) -> Target:
+        """The target that lacks the fewest of these commits' history. In a tie, the default branch."""
+        return self.by_distance(*heads)[0]
 
-def moves(project: Project, ref: str, count: int = -1) -> list[tuple[str, str]]:
-    """A ref's reflog, newest first: where it went, and why."""
-    log = git(project, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", f"-n{count}", ref, "--")
-    return [line.partition(" ")[::2] for line in os.fsdecode(log).split("\n")[:-1]]
-
-
-def _last_known(project: Project, remote: str, name: str, tip: str) -> str | None:
-    """Where the remote last put a tracking ref that is now at `tip`. A move by hand shows in the reflog."""
-    ref = f"refs/remotes/{remote}/{name}"
-    for count in (1, -1):  # The newest entry nearly always answers.
-        if not (logged := moves(project, ref, count)):  # A clone logs nothing.
-            return tip
-        if found := next((commit for commit, why in logged if _came_from(remote, name, why)), None):
+    def by_distance(self, *heads: str) -> list[Target]:
+        """The default branch and the targets that may be nearer than it, nearest first. Never empty."""
+        if not self._default_names:
+            return [self._without_any()]
+        found = [self.named(self._default_names[0])]
+        if len(self.names) == 1 or not heads or not self.remote:
             return found
-    before_all = resolve(project, f"{ref}@{{{len(logged)}}}")
-    return before_all if before_all != logged[-1][0] else None
+        oldest = history.oldest_outside(self.project, heads, found[0].commit)
+        sharing = tracking.branches(self.project, self.remote, oldest).tips if oldest else {}
+        found += [self.named(name) for name in self.names[1:] if name in sharing and self._tip(name)]
+        return sorted(found, key=lambda target: history.distance(self.project, heads, target.commit))
+
+    def _tip(self, name: str) -> str | None:
+        if name not in self._tips:
+            seen = self.branches.tips.get(name)
+            self._tips[name] = seen and tracking.last_known(self.project, str(self.remote), name, seen)
+        return self._tips[name]
+
+    @cached_property
+    def _usual_names(self) -> list[str]:
+        return [name for name in USUAL_TARGETS if self._tip(name)]
+
+    @cached_property
+    def _default_names(self) -> list[str]:
+        """The branch that HEAD names, and the first of the usual names unless the remote itself named that one."""
+        head, usual = self.branches.head, self._usual_names[:1]
+        if not head or [head] == usual or not self._tip(head):
+            return usual
+        if tracking.head_is_confirmed(self.project, str(self.remote)):
+            return [head]
+        return usual if exemptions.allowance_for(self.ledger, self.project, head) else [head, *usual]
+
+    @cached_property
+    def _default_tips(self) -> tuple[str, ...]:
+        return tuple(tip for name in self._default_names if (tip := self._tip(name)))
+
+    @cached_property
+    def _patterns(self) -> list[str]:
+        """`targets`, as it has landed on a branch that is a target without it. A work branch cannot add or drop one."""
+        tips = [*self._default_tips, *filter(None, map(self._tip, self._usual_names))]
+        found = [pattern for tip in dict.fromkeys(tips) for pattern in policy.last_valid(self.project, tip).targets]
+        return found + (self._elsewhere._patterns if self._elsewhere else [])
+
+    @cached_property
+    def _elsewhere(self) -> "Targets | None":
+        """For an address that is no remote: the targets of the project's usual remote."""
+        is_address = self._exists and self.remote is None
+        return Targets.usual(self.ledger, self.project, branch(self.project)) if is_address else None
+
+    def _without_any(self) -> Target:
+        if self.remote is None:
+            return self._first_seen()
+        return self._first_seen(
+            f"this clone does not know the default branch of {self.remote}, so it cannot tell what is new. "
+            f"{self._how_to_fetch()} Then run `git remote set-head {self.remote} --auto`. If the remote is empty, "
+            "the first push is the Owner's."
+        )
+
+    def _first_seen(self, unknown: str | None = None) -> Target:
+        """The commit at which the project was first seen, less what the project's own targets show to be unmerged."""
+        hold = Hold("GATE_TARGET_UNKNOWN", unknown) if unknown else None
+        start = start_commit.commit(self.ledger, self.project)
+        start = start and resolve(self.project, f"{start}^{{commit}}")
+        defaults = self._default_tips
+        if self._elsewhere and self._elsewhere.remote:
+            usual = self._elsewhere.nearest(*filter(None, [start]))
+            shared = history.fork(self.project, start, usual.commit)
+            start = shared.commit if shared else None
+            defaults, hold = usual.defaults, hold or usual.hold
+        name = "the commit at which this project was first seen" if start else "the start of history"
+        return Target(start or None, name, None, defaults, hold)
+
+    def _fetches_all(self) -> bool:
+        """False in a clone that was made with --single-branch or --depth."""
+        refspecs = Settings(self.project).all(f"remote.{self.remote}.fetch")
+        return any(refspec.lstrip("+").startswith("refs/heads/*:") for refspec in refspecs)
+
+    def _how_to_fetch(self) -> str:
+        if self.remote is None:
+            return "Add the destination as a remote, and fetch from it."
+        widen = "" if self._fetches_all() else f"git remote set-branches {self.remote} '*' && "
+        return f"Run `{widen}git fetch {self.remote}`."
 
 
-def _came_from(remote: str, name: str, why: str) -> bool:
-    """Whether a reflog entry is that of a push, or of a fetch that was not told to store something else there."""
-    words = why.rpartition(": ")[0].split() or [why]
-    plain = rf"\+?(refs/heads/)?({re.escape(name)}|\*):refs/remotes/{re.escape(remote)}/\2"
-    redirected = any("remotes/" in word and not (remote in words and re.fullmatch(plain, word)) for word in words)
-    return why == PUSHED or (words[0] in ("fetch", "pull", "clone") and not redirected)
+def usual(ledger: Ledger, project: Project, revision: str = "HEAD") -> Target:
+    """The target nearest to a revision, at the remote that the checked-out branch would go to."""
+    head = resolve(project, revision)
+    return Targets.usual(ledger, project, branch(project)).nearest(*filter(None, [head]))

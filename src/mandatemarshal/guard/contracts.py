@@ -29,9 +29,12 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
     """
     if project.git_dir is None:
         return []
+    from mandatemarshal.gate.in_force import rules_in_force
+    from mandatemarshal.worktree.store import Store
+
     copy, fingerprint = committed.recall(ledger, project), _fingerprint(project)
     try:
-        contracts = _read(ledger, project)
+        contracts = rules_in_force(ledger, Store(project)).committed
     except Refusal as refusal:
         if refusal.code == "HOME_READ_ONLY" and copy.fingerprint is not None:
             return copy.contracts
@@ -44,24 +47,9 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
     return contracts
 
 
-def _read(ledger: Ledger, project: Project) -> list[Rule]:
-    from mandatemarshal.gate import in_force
-    from mandatemarshal.gate.review_base import find_base
-    from mandatemarshal.rules import policy, start_commit
-    from mandatemarshal.worktree import git
-    from mandatemarshal.worktree.store import Store
-
-    store, head = Store(project), git.resolve(project, "HEAD")
-    base = find_base(ledger, store, head)
-    if (
-        head and base.commit is None and not start_commit.is_remembered(ledger, project)
-    ):  # A first run would start from here.
-        return policy.load(store, git.resolve(project, f"{head}^{{tree}}") or base.tree).contracts
-    return in_force.with_gained(ledger, store, base, policy.load(store, base.tree).contracts)
-
-
 def _fingerprint(project: Project) -> str:
-    """Changes with the file, and with any commit, checkout, fetch or push."""
+    """Text that changes with the file, and with any commit, checkout, fetch or push."""
     paths = [f"{project.top}/{POLICY_FILE}", f"{project.common_dir}/refs/remotes/origin"]
     paths += [f"{project.git_dir}/{name}" for name in ("HEAD", "logs/HEAD", "FETCH_HEAD")]
+    paths += [f"{folder}/reftable/tables.list" for folder in (project.git_dir, project.common_dir)]
     return ",".join(stamp(path, follow=False) for path in paths)

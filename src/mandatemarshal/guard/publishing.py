@@ -3,46 +3,59 @@
 What a call would send is worked out from the repository as it is now. Whatever cannot be known that way is held.
 """
 
+import fnmatch
 import os
 
 from mandatemarshal.actions.effects import UNKNOWN, Action, Effects, Push
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
-from mandatemarshal.gate import exemptions, heads, pushes, refspecs, target
-from mandatemarshal.gate.exemptions import Use
+from mandatemarshal.gate import exemptions, pushes, refspecs, requests
+from mandatemarshal.gate.exemptions import Outcome, Use
 from mandatemarshal.gate.git_settings import Settings
-from mandatemarshal.gate.pushes import Outcome
 from mandatemarshal.gate.refspecs import HEADS, Names, Update
+from mandatemarshal.gate.target import Targets
+from mandatemarshal.guard.targets import checked_out
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation
 from mandatemarshal.worktree.project import Project, branch, enclosing
 
-Pushed = dict[str, str]
-"""What earlier pushes in the same line leave on each ref."""
+
+class _Line:
+    """What the earlier actions of one command line would have done in one project."""
+
+    def __init__(self, effects: Effects) -> None:
+        self.pushed: dict[str, str] = {}
+        self.proposed: list[requests.Proposal] = []
+        self.uses: list[Use] = []
+        commands = [set(argv) for argv in effects.commands if argv[0] in ("git", "gh", "glab")]
+        self.adds_remote = any(words & {"remote", "repo"} and words & {"add", "create", "fork"} for words in commands)
 
 
 def judge(ledger: Ledger, effects: Effects, *, only_asking: bool = False) -> str | None:
-    """Why the gate holds this call, if it does. Unless `only_asking`, the exemptions that it uses go on record (G5)."""
-    pushed: dict[str, Pushed] = {}
-    uses: dict[Project, list[Use]] = {}
+    """Why the gate holds this call, if it does. Unless `only_asking`, its exemptions and bases go on record (G5)."""
+    lines: dict[str, tuple[Project, _Line]] = {}
     for action in filter(_is_judged, effects.actions):
         project = repository(action.folder, action.git_dir)
+        if project is None and action.draft:
+            continue
         if project is None:
             return _worded(_unknown(action, "which repository it runs in cannot be told", "Run it from the worktree."))
         if not activation.is_gated(project):
             continue
+        _, line = lines.setdefault(project.root, (project, _Line(effects)))
         try:
             by_kind = _push if action.kind == "push" else _pull_request
-            outcome = by_kind(ledger, project, action, pushed.setdefault(project.root, {}))
+            outcome = by_kind(ledger, project, action, line)
         except Refusal as refusal:
             outcome = pushes.held(f"`{action.via}`", Hold(refusal.code, refusal.message))
         if isinstance(outcome, Hold):
             return _worded(outcome)
-        if not only_asking:
-            uses.setdefault(project, []).extend(outcome)
-    for project, taken in uses.items():
-        exemptions.record_uses(ledger, project, taken)
+        line.uses += outcome
+    if not only_asking:
+        for project, line in lines.values():
+            requests.remember(ledger, project, line.proposed)
+            exemptions.record_uses(ledger, project, line.uses)
     return None
 
 
@@ -61,10 +74,16 @@ def repository(folder: str | None, git_dir: str | None) -> Project | None:
 
 
 def _is_judged(action: Action) -> bool:
-    return action.kind in ("push", "pr.merge") or action.ready or (action.kind == "pr.create" and not action.draft)
+    return (
+        action.kind in ("push", "pr.create", "pr.merge") or action.ready or action.deletes_head or _changes_base(action)
+    )
 
 
-def _push(ledger: Ledger, project: Project, action: Action, pushed: Pushed) -> Outcome:
+def _changes_base(action: Action) -> bool:
+    return action.kind == "pr.edit" and action.base is not None
+
+
+def _push(ledger: Ledger, project: Project, action: Action, line: _Line) -> Outcome:
     push = action.push
     if push is None:
         return _direct_write(ledger, project, action)
@@ -84,17 +103,21 @@ def _push(ledger: Ledger, project: Project, action: Action, pushed: Pushed) -> O
     names = refspecs.new_names(project, (move for move in moves if move != "git commit"))
     if names is None:
         return _two_steps(action)
-    remote = settings.remote_at(project, destination)
+    # A remote that the same line adds is like an address of which nothing is known.
+    is_new = line.adds_remote and settings.remote_at(project, destination) is None
+    targets = Targets(ledger, project, None) if is_new else pushes.targets_at(ledger, project, destination)
     updates = refspecs.updates(project, settings, destination, push, names)
     if names.checked_out:  # That may fail, or happen in another repository.
         updates += refspecs.updates(project, settings, destination, push, Names(names.refs))
     updates = list(dict.fromkeys(updates))
     if "git commit" in moves:
-        return _as_work_in_progress(ledger, project, remote, updates) or _two_steps(action)
-    pushed |= {update.ref: update.source for update in updates if update.source}
+        return _as_work_in_progress(targets, updates) or _two_steps(action)
+    line.pushed |= {update.ref: update.source for update in updates if update.source}
     # A host lets the call go when its hook runs out of time, so no check is started from here.
-    outcome = pushes.judge(ledger, project, remote, updates, "deferred")
-    return _two_steps(action) if names.refs and isinstance(outcome, Hold) else outcome
+    outcome = pushes.judge(targets, updates, "deferred")
+    if names.refs and isinstance(outcome, Hold) and outcome.code != "GATE_TARGET_UNKNOWN":
+        return _two_steps(action)
+    return outcome
 
 
 def _only_deletes(push: Push) -> bool:
@@ -105,24 +128,42 @@ def _only_deletes(push: Push) -> bool:
 
 
 def _is_covered_whatever(ledger: Ledger, project: Project, settings: Settings, destination: str, push: Push) -> bool:
-    """An unknown alone is no reason to deny (M5): whether every remote and ref that it may stand for would pass."""
-    widened: list[str] = []
-    for refspec in push.refspecs or [UNKNOWN] * (UNKNOWN in destination):  # `git push $ARGUMENTS` may name refs too.
-        source = refspec.lstrip("+").partition(":")[0]
-        # Sent outside refs/heads/, so that no allowance applies.
-        anything = ["HEAD:refs/any/HEAD", f"{HEADS}*:refs/any/*", "refs/tags/*:refs/any/*"]
-        widened += anything if UNKNOWN in source else [f"{source}:refs/any/one" if UNKNOWN in refspec else refspec]
+    """Whether every remote and ref that the unknown words may stand for would pass. Then they are no reason to deny."""
     for name in (settings.remotes or ["origin"]) if UNKNOWN in destination else [destination]:
-        updates = refspecs.updates(project, settings, name, push._replace(refspecs=tuple(widened)))
-        if pushes.judge(ledger, project, settings.remote_at(project, name), updates, "deferred") != []:
+        targets = pushes.targets_at(ledger, project, name)
+        given = push.refspecs or [UNKNOWN] * (UNKNOWN in destination)  # `git push $ARGUMENTS` may name refs too.
+        if "delete" in push.flags:
+            given = [f":{refspec}" for refspec in given]
+        widened = tuple(each for refspec in given for each in _widened(refspec, targets))
+        anything = push._replace(refspecs=widened, flags=push.flags - {"delete"})
+        if pushes.judge(targets, refspecs.updates(project, settings, name, anything), "deferred") != []:
             return False
     return True
 
 
-def _as_work_in_progress(ledger: Ledger, project: Project, remote: str | None, updates: list[Update]) -> list[Use]:
-    """Content that cannot be seen yet may go only where anything may. Empty unless all of these refs are such."""
+def _widened(refspec: str, targets: Targets) -> list[str]:
+    """Refspecs that send all that this one may send: to each target that it may name, and to where no allowance is."""
+    if UNKNOWN not in refspec:
+        return [refspec]
+    force = "+" if refspec.startswith("+") else ""
+    source, colon, name = refspec.lstrip("+").partition(":")
+    pattern = (name if colon else source).removeprefix(HEADS).replace(UNKNOWN, "*")
+    may_name = [target for target in targets.names if fnmatch.fnmatchcase(target, pattern)]
+    if UNKNOWN not in source:
+        return [f"{source}:refs/any/one", *(f"{force}{source}:{HEADS}{target}" for target in may_name)]
+    anywhere = ["HEAD:refs/any/HEAD", f"{HEADS}*:refs/any/*", "refs/tags/*:refs/any/*"]
+    if not colon:  # Each branch goes to its own name.
+        local = [each for each in refspecs.local_branches(targets.project) if fnmatch.fnmatchcase(each, pattern)]
+        return anywhere + [f"{force}{HEADS}{each}:{HEADS}{each}" for each in local if targets.includes(each)]
+    sources = ["HEAD", *(HEADS + each for each in refspecs.local_branches(targets.project))]
+    named = [pattern] if UNKNOWN not in name and targets.includes(pattern) else may_name
+    return anywhere + [f"{force}{each}:{HEADS}{target}" for each in sources for target in named]
+
+
+def _as_work_in_progress(targets: Targets, updates: list[Update]) -> list[Use]:
+    """The allowances that let a commit go before it exists. Empty unless all of these refs have one."""
     uses = [
-        Use(pushes.describe(update.ref, remote), allowance=pushes.allowance_for(ledger, project, remote, update.ref))
+        Use(pushes.describe(update.ref, targets.remote), allowance=pushes.allowance_for(targets, update.ref))
         for update in updates
     ]
     return uses if all(use.allowance for use in uses) else []
@@ -136,29 +177,43 @@ def _pushes_submodules(project: Project, settings: Settings, push: Push) -> bool
 
 
 def _direct_write(ledger: Ledger, project: Project, action: Action) -> Outcome:
-    """A tool that writes to the forge sends bytes that are in no commit here. (With a base, it merges into that.)"""
-    remote, ref = target.usual_remote(project, branch(project)), HEADS + (action.head or UNKNOWN).removeprefix(HEADS)
-    if not action.base and UNKNOWN not in ref and (pattern := pushes.allowance_for(ledger, project, remote, ref)):
+    """Judge a tool that changes a branch on the forge itself. With a base, it merges into that."""
+    targets = Targets.usual(ledger, project, branch(project))
+    ref = HEADS + (action.head or UNKNOWN).removeprefix(HEADS)
+    if not action.base and UNKNOWN not in ref and (pattern := pushes.allowance_for(targets, ref)):
         return [Use(f"{action.via} to {action.head}", allowance=pattern)]
     step = "Commit the change here, run `mandatemarshal review`, and use `git push`."
     return _unknown(action, "what it writes to the remote is not a commit that a reviewer could have passed", step)
 
 
-def _pull_request(ledger: Ledger, project: Project, action: Action, pushed: Pushed) -> Outcome:
+def _pull_request(ledger: Ledger, project: Project, action: Action, line: _Line) -> Outcome:
+    if action.draft:  # It needs no review yet, but its base is judged when it is marked ready or merged.
+        for current in checked_out(action, project) or [""]:
+            line.proposed += requests.Request(ledger, project, action, current, line.pushed, []).proposals([])
+        return []
+    if action.deletes_head:
+        for current in checked_out(action, project) or [""]:
+            if name := requests.Request(ledger, project, action, current, {}, []).head_target():
+                cause = f"it would delete {name}, which is a target branch. Leave the branch in place."
+                return pushes.held(f"`{action.via}`", Hold("GATE_TARGET_REWOUND", cause))
+        if action.kind == "pr.edit" and not (action.ready or _changes_base(action)):
+            return []
     names = refspecs.new_names(project, action.after)
     if names is None:
         return _two_steps(action)
-    found = heads.of(ledger, project, action, names.checked_out or branch(project), pushed)
-    if not found:
+    current_branch = names.checked_out or branch(project)
+    request = requests.Request(ledger, project, action, current_branch, line.pushed, line.proposed)
+    if not (heads := request.heads()):
         step = "Check out its branch, or name that branch to `gh` or `glab`."
         return _unknown(action, "which commit is the pull request's head cannot be told", step)
     uses = []
-    for head in found:
+    for head in heads:
         what = f"`{action.via}` of {head.name}"
-        outcome = pushes.of_commit(ledger, project, head.commit, head.against, what, "deferred")
-        if isinstance(outcome, Hold):
-            return pushes.held(f"{what} at {head.commit[:12]}", outcome, head.hint)
-        uses += outcome
+        for decided in request.decisions(head):
+            if isinstance(outcome := decided.outcome(what), Hold):
+                return pushes.held(f"{what} at {head.commit[:12]}", outcome, head.hint)
+            uses += [use for use in outcome if use not in uses]
+    line.proposed += request.proposals(heads)
     return uses
 
 

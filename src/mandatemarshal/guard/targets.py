@@ -11,20 +11,20 @@ from mandatemarshal.worktree.project import Project, branch, enclosing
 
 
 def of(action: Action, project: Project) -> list[str]:
-    """Those that it would change."""
-    return _changed(action, project, _checked_out(action, project))
+    """The branches and tags that an action would change."""
+    return _changed(action, project, checked_out(action, project))
 
 
 def concerned(action: Action, project: Project) -> list[str]:
-    """Those that it is taken on, and those that it would change."""
-    current = _checked_out(action, project)
+    """The branches that an action is taken on, and the branches and tags that it would change."""
+    current = checked_out(action, project)
     return current + _changed(action, project, current)
 
 
 def _changed(action: Action, project: Project, current: list[str]) -> list[str]:
     names = [name for name in (action.head, action.base) if name]
     if action.kind.startswith("pr.") and not action.base:
-        names += _usual_bases(project)
+        names += _usual_bases(project, action, current)
     if push := action.push:
         names += ["*"] if push.flags & {"all", "branches", "mirror"} else []
         names += [refspec.lstrip("+").rpartition(":")[2] or "*" for refspec in push.refspecs]
@@ -34,8 +34,8 @@ def _changed(action: Action, project: Project, current: list[str]) -> list[str]:
     return [name.removeprefix("refs/heads/").removeprefix("refs/tags/") for name in named]
 
 
-def _checked_out(action: Action, project: Project) -> list[str]:
-    """Those that its worktree may be on, once the line has got that far."""
+def checked_out(action: Action, project: Project) -> list[str]:
+    """The branches that an action's worktree may be on, once the command line has got that far."""
     at_first = now = {branch(project) or ""}
     previous: set[str] = set()
     for folder, name, certain in action.checkouts:
@@ -50,12 +50,12 @@ def _checked_out(action: Action, project: Project) -> list[str]:
 
 
 def _worktree(folder: str | None) -> str | None:
-    """A folder that does not exist yet stands for itself."""
+    """The top of the worktree around a folder. A folder that does not exist yet stands for itself."""
     return found.top if folder and os.path.isdir(folder) and (found := enclosing(folder)) else folder
 
 
 def _is_path(project: Project, folder: str | None, name: str) -> bool:
-    """`git checkout NAME` restores files if that is no revision."""
+    """Whether `git checkout NAME` would restore files, because NAME is a tracked path and no revision."""
     is_tracked = name and _git(project, "ls-files", "--", os.path.join(folder or project.top, name))
     return bool(is_tracked) and not _git(project, "rev-parse", "--quiet", "--verify", "--end-of-options", name)
 
@@ -66,15 +66,24 @@ def _git(project: Project, *arguments: str) -> str:
     return os.fsdecode(git(project, *arguments, ok=(0, 1, 128))).strip() if project.git_dir else ""
 
 
-def _usual_bases(project: Project) -> list[str]:
-    from mandatemarshal.gate import exemptions, target
+def _usual_bases(project: Project, action: Action, current: list[str]) -> list[str]:
+    """The bases that a request may have when it names none: the default branch, and those seen for its branch."""
+    from mandatemarshal.gate import exemptions, requests, tracking
+    from mandatemarshal.gate.git_settings import Settings
+    from mandatemarshal.ledger.database import Ledger
 
-    default = project.git_dir and target.default_branch(project, target.usual_remote(project, branch(project)))
-    return [default] if default else list(exemptions.USUAL_TARGETS)
+    remote = Settings(project).usual_remote(project, branch(project)) if project.git_dir else None
+    default = tracking.branches(project, remote).head if remote else None
+    with Ledger() as ledger:
+        proposals = [] if action.kind == "pr.create" else requests.proposals(ledger, project)
+    seen = [
+        each.base.replace(UNKNOWN, "*") for each in proposals if each.base and each.branch in (action.head, *current)
+    ]
+    return [*([default] if default else exemptions.USUAL_TARGETS), *seen]
 
 
 def _chosen_by_git(push: Push, project: Project, local_branch: str) -> list[str]:
-    """Settings can send a branch to another name, and tags along with it."""
+    """The refs that git's settings add to a push: they can send a branch to another name, and tags along with it."""
     spelled_out = push.refspecs and all(":" in refspec for refspec in push.refspecs) and not push.flags
     if spelled_out or not project.git_dir or UNKNOWN in "".join(push.refspecs):
         return []

@@ -1,5 +1,6 @@
 """A repository's `mandatemarshal.toml`. Only the base's counts, so editing it gains a change nothing (M6)."""
 
+import functools
 import hashlib
 import os
 from collections.abc import Sequence
@@ -11,6 +12,7 @@ from mandatemarshal.base.records import Document, Filled
 from mandatemarshal.rules import drafting
 from mandatemarshal.rules.rule import POLICY_FILE, Rule, encode
 from mandatemarshal.workspaces.setup_commands import Setup
+from mandatemarshal.worktree.git import git, split
 from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
 
@@ -43,6 +45,7 @@ class _File(Document):
     contract: list[_Contract] = []
     setup: list[Setup] = []
     here: bool = False
+    targets: list[Filled] = []
 
 
 class Policy(NamedTuple):
@@ -52,15 +55,51 @@ class Policy(NamedTuple):
     setup: Sequence[Setup] = ()
     here: bool = False
     """Whether implementers and checks run in the checkout, as with `--here`."""
+    targets: tuple[str, ...] = ()
+    """Patterns for the names of more target branches."""
+
+
+NONE = Policy([], [], [])
+"""That of a project without the file."""
+
+_VERSIONS_TRIED = 20
 
 
 def load(store: Store, tree: str) -> Policy:
     spelled = [name for name in store.top_level(tree) if name.lower() == POLICY_FILE]
     content = store.read(tree, max(spelled)) if spelled else None  # All in lower case sorts last.
     try:
-        return Policy([], [], []) if content is None else parse(content)
+        return NONE if content is None else parse(content)
     except Refusal as refusal:
         raise Refusal(refusal.code, f"the base's {refusal.message}", _WAY_FORWARD) from refusal
+
+
+@functools.lru_cache(maxsize=32)
+def last_valid(project: Project, commit: str) -> Policy:
+    """The file as a commit has it or, if that has an error, as it last was without one.
+
+    An error on a target stops the runs that start from it. It must not stop other branches, nor lift their contracts.
+    """
+    if (found := _in_commit(project, commit)) is not None:
+        return found
+    changed_in = git(
+        project, "rev-list", "--first-parent", f"-n{_VERSIONS_TRIED}", commit, "--", f":(icase){POLICY_FILE}"
+    )
+    versions = (_in_commit(project, earlier) for earlier in changed_in.decode().split())
+    return next((version for version in versions if version is not None), NONE)
+
+
+def _in_commit(project: Project, commit: str) -> Policy | None:
+    """Read the file from the project's own objects, which needs no home folder. None if it has an error."""
+    entries = (line.split("\t", 1) for line in split(git(project, "ls-tree", "-z", commit)))
+    spelled = {name: facts.split()[2] for facts, name in entries if name.lower() == POLICY_FILE and " blob " in facts}
+    if not spelled:
+        return NONE
+    content = git(project, "cat-file", "blob", spelled[max(spelled)])
+    try:
+        return parse(content)
+    except Refusal:
+        return None
 
 
 def parse(content: bytes) -> Policy:
@@ -75,7 +114,8 @@ def parse(content: bytes) -> Policy:
         contracts = {rule.id: rule for rule in map(_rule, file.contract)}
     except Refusal as refusal:
         raise Refusal("POLICY_INVALID", f"{POLICY_FILE}: {refusal.cause}", refusal.next_step) from refusal
-    return Policy(file.prepare, file.check, list(contracts.values()), setup=file.setup, here=file.here)
+    targets = tuple(pattern.strip().removeprefix("refs/heads/") for pattern in file.targets)
+    return Policy(file.prepare, file.check, list(contracts.values()), setup=file.setup, here=file.here, targets=targets)
 
 
 def pending(project: Project, in_force: list[Rule]) -> str | None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Self
 from mandatemarshal.base import processes
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
-from mandatemarshal.gate.review_base import Base, find_base
+from mandatemarshal.gate.review_base import Base, Start, find_start
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.run import CandidateRef, Run, Terms
@@ -115,7 +115,7 @@ class RunHandle:
         found = found or self.look()
         if before is None or (before.id, before.head) != (found.id, found.head):
             self.capture(found, by_our_command=by_our_command)
-        for derived in ("base", "in_force", "changed"):
+        for derived in ("start", "in_force", "changed"):
             vars(self).pop(derived, None)
         if self.run.terms and self.run.terms != self.terms:
             self.record(events.TermsChanged())
@@ -147,22 +147,27 @@ class RunHandle:
         return self.run.candidate
 
     @cached_property
-    def base(self) -> Base:
-        start = self.run.baseline.tree if self.run.baseline else None
-        found = find_base(self.ledger, self.store, self.candidate.head, start)
+    def start(self) -> Start:
+        """The base, and the target that it was found from."""
+        first_tree = self.run.baseline.tree if self.run.baseline else None
+        found = find_start(self.ledger, self.store, self.candidate.head, first_tree)
         # Committing reviewed bytes moves the base up to them. That is no reason to void their review.
-        caught_up = found.tree in (self.candidate.tree, self.candidate.content)
-        if self.run.terms and (caught_up or found.tree == self.run.terms.base.tree):
-            return self.run.terms.base
+        caught_up = found.base.tree in (self.candidate.tree, self.candidate.content)
+        if self.run.terms and (caught_up or found.base.tree == self.run.terms.base.tree):
+            return found._replace(base=self.run.terms.base)
         return found
+
+    @property
+    def base(self) -> Base:
+        return self.start.base
 
     @cached_property
     def in_force(self) -> "RulesInForce":
-        from mandatemarshal.gate.in_force import RulesInForce
+        from mandatemarshal.gate.in_force import rules_in_force
         from mandatemarshal.rules.agents import agent_name
 
         agent = self.run.agent or agent_name(self.ledger, self.store.project, host=self.host)
-        return RulesInForce(self.ledger, self.store, self.base, agent)
+        return rules_in_force(self.ledger, self.store, self.start, agent)
 
     @cached_property
     def changed(self) -> list[str]:

@@ -44,12 +44,13 @@ def gather(handle: RunHandle) -> ReviewInput:
     earlier = next((review for review in reversed(handle.run.reviews) if review.verdict), None)
     versions = review_base.intermediate(store, handle.base, candidate.head, candidate.tree)
     readable = earlier and store.git("cat-file", "--batch-check", stdin=earlier.content.encode()).split()[1] == b"tree"
+    overlap = review_base.overlap(handle.ledger, store, handle.base, candidate.tree)
     return ReviewInput(
         files=diff(store, handle.base.tree, candidate.content),
         delta=diff(store, earlier.content, candidate.content) if earlier and readable else None,
         passing=_passing_lines(store, versions, (handle.base.tree, candidate.content)),
         shown=blob_ids(versions),
-        focus=review_base.overlap(handle.ledger, store, handle.base, candidate.tree),
+        focus=overlap.paths + [f"{path} (edited since it passed)" for path in overlap.edited] if overlap else [],
     )
 
 

@@ -8,7 +8,6 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import exemptions, history, pushes
 from mandatemarshal.gate.exemptions import Use
-from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.refspecs import HEADS, Update
 from mandatemarshal.guard import decision, publishing, wording
 from mandatemarshal.ledger.database import Ledger
@@ -55,7 +54,7 @@ def _read(lines: bytes) -> list[Update]:
 
 
 def _by_the_gate(ledger: Ledger, project: Project, destination: str, updates: list[Update]) -> list[Use]:
-    outcome = pushes.judge(ledger, project, Settings(project).remote_at(project, destination), updates, "confined")
+    outcome = pushes.judge(pushes.targets_at(ledger, project, destination, updates), updates, "confined")
     if isinstance(outcome, Hold):
         raise Refusal(outcome.code, outcome.message)
     return outcome

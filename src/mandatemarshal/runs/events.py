@@ -16,7 +16,7 @@ from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import escalation, table
 from mandatemarshal.runs.escalation import Conflict, Decision, Question
 from mandatemarshal.runs.packet import Packet
-from mandatemarshal.runs.review import Finding, Judgement, Review
+from mandatemarshal.runs.review import Finding, FollowUp, Judgement, Review
 from mandatemarshal.runs.run import (
     Attempt,
     Baseline,
@@ -25,6 +25,7 @@ from mandatemarshal.runs.run import (
     Delivery,
     Destination,
     Fact,
+    FailedCheck,
     LaunchRecord,
     Origin,
     Refs,
@@ -244,13 +245,31 @@ class Prepared(Event, tag="prepared"):
 class CheckRan(Event, tag="check-ran"):
     result: CheckResult
     terms: Terms
+    signals: list[Signal] = []
     bound = True
 
     def change(self, run: Run) -> None:
         run.terms = self.terms
+        _add_signals(run, self.signals)
+        if not self.result.passed and run.candidate:
+            others = [failed for failed in run.failed_checks if failed.command != self.result.command]
+            run.failed_checks = [*others, FailedCheck(self.result.command, run.candidate.content)]
         run.checks = [result for result in run.checks if result.spec != self.result.spec] + [self.result]
         if all(result.passed for result in run.checks):
             run.sent_back = [breach for breach in run.sent_back if breach.reference != self.result.command]
+
+
+class CheckTried(Event, tag="check-tried"):
+    """A test command that passed was compared with the base, and run on trees that mix the two."""
+
+    result: CheckResult
+    signals: list[Signal] = []
+    bound = True
+
+    def change(self, run: Run) -> None:
+        run.checks = [self.result if result.spec == self.result.spec else result for result in run.checks]
+        run.tried = [*run.tried, self.result.command]
+        _add_signals(run, self.signals)
 
 
 class SentBack(Event, tag="sent-back"):
@@ -285,7 +304,7 @@ class ParentVerified(Event, tag="parent-verified"):
     def change(self, run: Run) -> None:
         run.terms, run.warnings, run.verified, run.sent_back = self.terms, self.warnings, True, []
         run.facts = self.facts
-        run.signals = run.signals + [signal for signal in self.signals if signal not in run.signals]
+        _add_signals(run, self.signals)
 
 
 class ReviewerStarted(Event, tag="reviewer-started"):
@@ -339,7 +358,9 @@ class ReviewVerdict(Event, tag="review-verdict"):
             judgement.reason,
             judgement.residual_risk,
         )
-        review.findings = [
+        unsettled = _follow_up(run, judgement.earlier)
+        review.disputed = [finding.id for finding in run.findings if finding.awaits_ruling]
+        review.findings = unsettled + [
             Finding(remark.severity, remark.reference, remark.message, f"F{number}")
             for number, remark in enumerate(judgement.findings, len(run.findings) + 1)
         ]
@@ -382,8 +403,10 @@ class FindingDisputed(Event, tag="finding-disputed"):
     evidence: str
 
     def change(self, run: Run) -> None:
-        finding = find(run, self.finding_id)
-        finding.dispute, finding.upheld = self.evidence, None
+        meant = find(run, self.finding_id)
+        for finding in restatements(run, meant.id):
+            if finding.id == meant.id:
+                finding.dispute, finding.upheld, finding.settled = self.evidence, None, False
 
 
 class FindingRuledOn(Event, tag="finding-ruled-on"):
@@ -396,8 +419,8 @@ class FindingRuledOn(Event, tag="finding-ruled-on"):
 
     def change(self, run: Run) -> None:
         stood = run.standing_fix
-        finding = find(run, self.finding_id)
-        finding.overruled, finding.upheld = (self.note, None) if self.overruled else (None, self.note)
+        for finding in restatements(run, self.finding_id):
+            finding.overruled, finding.upheld = (self.note, None) if self.overruled else (None, self.note)
         if run.live and run.standing_fix:
             run.phase = table.follow(run.id, run.phase, "FIX stands", self.by)
         elif stood:
@@ -515,6 +538,14 @@ def find(run: Run, finding_id: str) -> Finding:
     raise table.refusal("FINDING_NOT_FOUND", f"run {run.id} has no finding {finding_id}; it has {known}")
 
 
+def restatements(run: Run, finding_id: str) -> list[Finding]:
+    """A finding in each review that has it: under its id, or under another id in the same words."""
+    meant = find(run, finding_id)
+    everywhere = [finding for review in run.reviews for finding in review.findings]
+    ids = {each.id for each in everywhere if (each.reference, each.message) == (meant.reference, meant.message)}
+    return [finding for finding in everywhere if finding.id in ids]
+
+
 def require_reviewable(run: Run) -> None:
     """Refuse what no verification would cure: a run that has ended or waits for the Owner, or bytes under a FIX."""
     if run.question or not run.live:
@@ -533,7 +564,11 @@ def _void(run: Run) -> None:
     """Forget the evidence, the verification and the review of what is no longer there (R3)."""
     run.terms = run.review_thread = None
     run.prepared = run.verified = run.round_spent = False
-    run.checks, run.warnings, run.signals, run.facts = [], [], [], None
+    run.checks, run.tried, run.warnings, run.signals, run.facts = [], [], [], [], None
+
+
+def _add_signals(run: Run, signals: list[Signal]) -> None:
+    run.signals = run.signals + [signal for signal in signals if signal not in run.signals]
 
 
 def _change_terms(run: Run, by: Actor) -> None:
@@ -541,6 +576,17 @@ def _change_terms(run: Run, by: Actor) -> None:
         run.cautions = run.cautions + [f"Before the Parent changed the terms: {each.message}" for each in run.sent_back]
     run.sent_back = []
     _void(run)
+
+
+def _follow_up(run: Run, said: list[FollowUp]) -> list[Finding]:
+    """Note which earlier findings a reviewer found settled. Returns the others, as it words them."""
+    unsettled = []
+    for each in said:
+        finding = find(run, each.finding_id)
+        finding.settled = each.settled
+        if not each.settled:
+            unsettled.append(msgspec.structs.replace(finding, message=each.message or finding.message))
+    return unsettled
 
 
 def _ask(run: Run, question: Question, candidate_id: str | None) -> None:

@@ -64,6 +64,10 @@ def tell(event: events.Event) -> Line:
             outcome = "passed" if result.passed else f"failed ({result.ending})"
             words = f"Check {outcome}: {result.command} [{clock.span(result.seconds)}, {where}]"
             return Line(words, "good" if result.passed else "bad")
+        case events.CheckTried(result=result, signals=signals):
+            if signals:
+                return Line("\n".join(f"Signal {signal.kind}: {signal.message}" for signal in signals), "held")
+            return Line(f"Compared with the base, with no signal: {result.command}", routine=True)
         case events.SentBack():
             return Line("Sent back: " + " ".join(breach.message for breach in event.breaches), "bad")
         case events.ParentVerified():
@@ -74,6 +78,8 @@ def tell(event: events.Event) -> Line:
             return Line("The reviewer gave no verdict", "held")
         case events.ReviewVerdict(judgement=said):
             findings = "".join(f"\n{remark.severity} {remark.reference}: {remark.message}" for remark in said.findings)
+            for each in said.earlier:
+                findings += f"\n{each.finding_id} is {'settled' if each.settled else f'not settled. {each.message}'}"
             return Line(f"{said.verdict}{said.reason and ': '}{said.reason}{findings}", _OF_VERDICT[said.verdict])
         case events.FixInherited(review=review):
             return Line(f"These bytes got a FIX in another run, which {'stands' if review.blocks else 'was overruled'}")

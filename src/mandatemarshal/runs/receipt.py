@@ -89,7 +89,7 @@ class Receipt(Record, kw_only=True):
 def receipt(run: Run) -> Receipt:
     candidate, base = run.candidate, run.terms.base if run.terms else None
     answered = run.standing_fix or (run.review if run.review and run.review.verdict else None)
-    latest = answered or next((review for review in reversed(run.reviews) if review.verdict), None)
+    latest = answered or run.latest_verdict
     return Receipt(
         schema_version=1,
         run_id=run.id,

@@ -1,5 +1,6 @@
 """Reviews, verdicts and findings."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 from mandatemarshal.base import text
@@ -26,10 +27,30 @@ class Finding(Remark):
     overruled: str | None = None
     upheld: str | None = None
     """The Owner's note, one way or the other."""
+    settled: bool = False
+    """Whether a later reviewer found it put right."""
 
     @property
     def blocks(self) -> bool:
         return self.severity == "blocking" and self.overruled is None
+
+    @property
+    def is_open(self) -> bool:
+        return self.overruled is None and not self.settled
+
+    @property
+    def awaits_ruling(self) -> bool:
+        """Whether it is disputed, and the Owner has not answered."""
+        return self.dispute is not None and self.is_open and self.upheld is None
+
+
+class FollowUp(Record):
+    """What a reviewer says of an earlier reviewer's finding."""
+
+    finding_id: str
+    settled: bool
+    message: str = ""
+    """What is still wrong, if it is not settled."""
 
 
 class Judgement(Record):
@@ -40,14 +61,22 @@ class Judgement(Record):
     findings: list[Remark]
     required_action: str = ""
     residual_risk: str = ""
+    earlier: list[FollowUp] = []
 
-    def settled(self) -> "Judgement":
-        """As it counts and is stored (R5, T5).
+    def settled(self, known: Sequence[Finding] = ()) -> "Judgement":
+        """Return the answer as it counts and is stored (R5, T5). `known` holds the run's findings so far.
 
-        A PASS with a blocking finding is a FIX. A FIX always has a blocking finding, for the Owner to overrule.
+        A PASS with a blocking finding, new or unsettled, is a FIX. A FIX always has a blocking finding, for the Owner
+        to overrule.
         """
+        standing = {finding.id: finding for finding in known if finding.overruled is None}
+        said = {each.finding_id.strip().upper(): each for each in sorted(self.earlier, key=lambda it: not it.settled)}
+        earlier = [
+            FollowUp(id, each.settled, text.excerpt(each.message, 2000)) for id, each in said.items() if id in standing
+        ]
+        unsettled = [standing[each.finding_id] for each in earlier if not each.settled]
         remarks = sorted(self.findings, key=lambda remark: remark.severity != "blocking")[:FINDINGS_LIMIT]
-        blocked = any(remark.severity == "blocking" for remark in remarks)
+        blocked = any(remark.severity == "blocking" for remark in (*remarks, *unsettled))
         if self.verdict == "FIX" and not blocked:
             message = (
                 self.required_action or self.reason or "The reviewer asked for a fix; its words were not recorded."
@@ -59,6 +88,7 @@ class Judgement(Record):
             [Remark(r.severity, text.excerpt(r.reference, 300), text.excerpt(r.message, 2000)) for r in remarks],
             text.excerpt(self.required_action, 2000),
             text.excerpt(self.residual_risk, 2000),
+            earlier,
         )
 
 
@@ -75,7 +105,10 @@ class Review(Record):
     verdict: Verdict | None = None
     reason: str = ""
     findings: list[Finding] = []
+    """The new ones, and the earlier ones that it found unsettled, which keep their ids."""
     residual_risk: str = ""
+    disputed: list[str] = []
+    """The ids of the findings that awaited the Owner's ruling when it was answered."""
 
     @property
     def blocks(self) -> bool:

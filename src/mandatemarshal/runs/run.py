@@ -173,6 +173,14 @@ class Fact(Record):
     verified_by: Literal["mandatemarshal", "reviewer", "nobody"]
 
 
+class FailedCheck(Record):
+    """The latest failure of a check, so that a reviewer can be shown what made it pass."""
+
+    command: str
+    content: str
+    """The tree on which it failed."""
+
+
 class Report(Record):
     """An implementer's answer. Nothing in it is taken as evidence (T2)."""
 
@@ -243,6 +251,8 @@ class Run(Record, kw_only=True):
     facts: list[Fact] | None = None
     """What the verifiers found. Unset until they have judged this candidate."""
     signals: list[Signal] = []
+    tried: list[str] = []
+    """The commands whose trials on this candidate are done."""
     warnings: list[Breach] = []
     verified: bool = False
     """Whether this candidate kept its bounds and passed its checks. That stays true under a FIX or an escalation."""
@@ -252,6 +262,7 @@ class Run(Record, kw_only=True):
     review_thread: str | None = None
     """The review that is bound to the present candidate and terms."""
 
+    failed_checks: list[FailedCheck] = []
     reviews: list[Review] = []
     questions: list[Question] = []
     launches: list[LaunchRecord] = msgspec.field(default_factory=list, name="played")
@@ -313,7 +324,20 @@ class Run(Record, kw_only=True):
 
     @property
     def findings(self) -> list[Finding]:
-        return [finding for review in self.reviews for finding in review.findings]
+        """Each finding once, as the latest review that has it words it."""
+        return list({finding.id: finding for review in self.reviews for finding in review.findings}.values())
+
+    @property
+    def latest_verdict(self) -> Review | None:
+        """The last review that was answered."""
+        return next((review for review in reversed(self.reviews) if review.verdict), None)
+
+    @property
+    def disputes_to_answer(self) -> list[Finding]:
+        """The disputes that were open when the latest FIX came. Another round would only argue them again."""
+        fix = self.latest_verdict
+        disputed = fix.disputed if fix and fix.blocks else []
+        return [finding for finding in self.findings if finding.id in disputed and finding.awaits_ruling]
 
     @property
     def question(self) -> Question | None:

@@ -122,7 +122,7 @@ def close_review(handle: RunHandle, thread: str, judgement: Judgement, launch: L
     """Record a verdict that we observed or witnessed. Only an observed PASS opens the gate; any other shuts it (G2)."""
     from mandatemarshal.gate import coverage
 
-    review, settled = handle.run.review_by(thread), judgement.settled()
+    review, settled = handle.run.review_by(thread), judgement.settled(handle.run.findings)
     base = handle.base if review is handle.run.review else None
     uncommitted = _left_uncommitted(handle, review) if review else []
     tree = "" if review is None else review.content if uncommitted else review.tree

@@ -110,7 +110,7 @@ def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchR
     else:
         hold = None
     handle.record(events.RoleLaunched(launch))
-    if judgement and (hold is None or judgement.settled().verdict != "PASS"):
+    if judgement and (hold is None or judgement.settled(handle.run.findings).verdict != "PASS"):
         steps.close_review(handle, thread, judgement, launch)
     elif is_open:
         handle.record(events.ReviewDropped())

@@ -11,12 +11,14 @@ from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.run import Breach, Run
 from mandatemarshal.runs.verify import verification
 
-Step = Literal["plan", "implement", "verify", "review", "complete"]
+Step = Literal["await ruling", "plan", "implement", "verify", "review", "complete"]
 
 
 def next_step(run: Run, *, builds: bool) -> Step | None:
     if not run.live or run.question or run.hold:
         return None
+    if run.disputes_to_answer:
+        return "await ruling"
     if builds and not run.packet:
         return "plan"
     if builds and run.needs_implementer:
@@ -58,6 +60,9 @@ def _pick_up(handle: RunHandle) -> None:
 def _take(launcher: Launcher, step: Step) -> bool:
     """Take one step. Returns False if it found the candidate at fault."""
     match step:
+        case "await ruling":
+            ids = ", ".join(finding.id for finding in launcher.handle.run.disputes_to_answer)
+            _await_ruling(launcher.handle, f"Another FIX came while the dispute of {ids} was unanswered.")
         case "plan":
             planning.plan(launcher)
         case "implement":
@@ -91,11 +96,8 @@ def _has_new_history(handle: RunHandle) -> bool:
 def _verify(handle: RunHandle) -> bool:
     if fix := handle.run.standing_fix:
         blocking = [finding for finding in fix.findings if finding.blocks]
-        if all(finding.dispute and not finding.upheld for finding in blocking):
-            message = (
-                "The implementer disputes every blocking finding. The Owner rules on them in `mandatemarshal inbox`."
-            )
-            handle.hold(Hold("RUN_RECEIPT_FINDINGS_DISPUTED", message))
+        if all(finding.awaits_ruling for finding in blocking):
+            _await_ruling(handle, "The implementer disputes every blocking finding.")
         elif verification.screen(handle):
             message = "The change is exactly what got the FIX. Put the findings right, or dispute them."
             handle.record(events.SentBack([Breach("RUN_RECEIPT_CORRECTION_REQUIRED", "the whole change", message)]))
@@ -103,6 +105,10 @@ def _verify(handle: RunHandle) -> bool:
     if passed := verification.verify(handle, prepare=True):
         steps.accept(handle, "marshal")
     return passed
+
+
+def _await_ruling(handle: RunHandle, cause: str) -> None:
+    handle.hold(Hold("RUN_RECEIPT_FINDINGS_DISPUTED", f"{cause} The Owner rules in `mandatemarshal inbox`."))
 
 
 def _interrupted(handle: RunHandle) -> None:

@@ -53,7 +53,7 @@ def review(launcher: Launcher) -> None:
         )
         hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", f"The {what} changed during the review, which voids it.")
     objections = ("FIX",) if handle.run.question else ("FIX", "ESCALATE")  # These count even if they come late.
-    if judgement and (hold is None or judgement.settled().verdict in objections):
+    if judgement and (hold is None or judgement.settled(handle.run.findings).verdict in objections):
         steps.close_review(handle, thread, judgement, result.record)
     else:
         handle.record(events.ReviewDropped())

@@ -137,3 +137,15 @@ def test_a_denied_command_is_stopped_as_a_hook_would_stop_it(machine, ledger):
     apply, plan = (call("execute_command", arguments={"command": f"terraform {verb}"}) for verb in ("apply", "plan"))
     with proxied(machine) as exchange:
         assert "No applying" in objection(exchange(apply)) and exchange(plan) == plan
+
+
+def test_advice_comes_back_with_the_answer_to_each_public_call(machine, ledger):
+    order(ledger, "Mention the ticket")
+    answer = b'{"id": 1, "result": {"content": [{"type": "text", "text": "Created"}]}}\n'
+    with proxied(machine) as exchange:
+        objection(exchange(call("create_issue")))
+        for _ in range(2):
+            exchange(call("create_issue"))
+            created, advice = json.loads(exchange(answer))["result"]["content"]
+            assert created["text"] == "Created" and "Mention the ticket" in advice["text"]
+        assert exchange(answer) == answer

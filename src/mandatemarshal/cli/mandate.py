@@ -6,7 +6,7 @@ import math
 import os
 from argparse import ArgumentTypeError, Namespace
 
-from mandatemarshal.base import clock
+from mandatemarshal.base import clock, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, rule_options
 from mandatemarshal.cli.command import HELD, Reply, argument, command
@@ -85,14 +85,18 @@ def revoke(caller: Caller, given: Namespace) -> Reply:
     owner=True,
 )
 def waive(caller: Caller, given: Namespace) -> Reply:
-    """Let one action past a mandate or contract, from one worktree.
+    """Waive a mandate or contract in one worktree.
 
-    It never waives review.
+    If it denied protected paths, the waiver covers those paths for one run and its review. Otherwise it covers one
+    action. It never waives review.
     """
-    rule, worktree, expires_at = rules.waive(caller.at(given.project), given.id, given.ttl)
+    rule, worktree, expires_at, paths = rules.waive(caller.at(given.project), given.id, given.ttl)
+    allowed = f"One action from {worktree} may pass"
+    if paths:
+        allowed = f"One run in {worktree} may change {text.listed(paths)} despite"
     return Reply(
-        {"id": rule.id, "worktree": worktree, "expiresAt": expires_at},
-        lambda: f"One action from {worktree} may pass {rule.id}, {rule_options.ending(expires_at)}.",
+        {"id": rule.id, "worktree": worktree, "expiresAt": expires_at} | ({"paths": paths} if paths else {}),
+        lambda: f"{allowed} {rule.id}, {rule_options.ending(expires_at)}.",
     )
 
 
@@ -105,7 +109,7 @@ def waive(caller: Caller, given: Namespace) -> Reply:
     tool="request_waiver",
 )
 def request_waiver(caller: Caller, given: Namespace) -> Reply:
-    """Ask the Owner to let one action past a mandate or contract."""
+    """Ask the Owner to waive a mandate or contract, for the paths that it denied or else for one action."""
     waiting = rules.request_waiver(caller._replace(agent=given.agent), given.id, given.reason)
     return Reply(waiting, lambda: waiting["note"])
 

@@ -1,5 +1,6 @@
 """May this go ahead? The one decision behind hooks, the pre-push hook, preflight and the MCP proxy."""
 
+import contextlib
 import os
 from collections.abc import Collection, Container, Iterator, Sequence
 
@@ -27,6 +28,8 @@ class Violation(NamedTuple):
     project: Project
     action: Action | None
     """What a waiver would be spent on. None for a call that only runs commands or writes files."""
+    paths: Sequence[str] = ()
+    """The protected paths that it changes, if nothing else is wrong with it."""
 
 
 class Decision(NamedTuple):
@@ -37,6 +40,9 @@ class Decision(NamedTuple):
     """All that bind the caller, here and wherever the call reaches."""
     violations: Sequence[Violation] = ()
     waived: Sequence[Violation] = ()
+    """Each needs a waiver for one action."""
+    waived_paths: Sequence[Violation] = ()
+    """The Owner has waived all of their paths."""
     unseen: Sequence[Rule] = ()
     """Rules that the session must be shown before this public action goes out (M3)."""
     hold: str | None = None
@@ -74,7 +80,9 @@ def decide(
         decision, publishing = _by_the_rules(ledger, effects, folder, agent, host)
         decision = decision._replace(hold=threat or stale, caution=caution)
         if decision.violations:
-            decision = _with_waivers(ledger, decision, door)
+            decision = _with_waivers(ledger, _with_path_waivers(ledger, decision), door)
+        if decision.violations and door in ("hook", "proxy"):
+            _note_denials(ledger, decision.violations)
         if shown is not None and is_public(effects):
             unseen = [rule for rule in decision.rules if rule.id not in shown and not rule.unreadable]
             decision = decision._replace(unseen=unseen)
@@ -90,12 +98,12 @@ def decide(
 
 
 def is_public(effects: Effects) -> bool:
-    """A call that could not be read to its end may be."""
+    """Whether the call may publish something. One that we could not parse counts as public."""
     return bool(effects.unreadable) or any(action.kind in PUBLIC for action in effects.actions)
 
 
 def _from_the_team(ledger: Ledger) -> tuple[str | None, str | None]:
-    """Only a public action waits for the team's server."""
+    """Refresh the team's mandates, and return any caution and any hold."""
     from mandatemarshal.rules.team import refresh
 
     return refresh.attempt(ledger)
@@ -158,15 +166,51 @@ def _from_above(
 def _violations(rule: Rule, rest: Effects, actions: list[Action], project: Project) -> list[Violation]:
     """One for each action that breaks the rule, since each needs a waiver; else one for the rest of the call."""
     found = [Violation(rule, how, project, each) for each in actions if (how := checker.broken_by_action(rule, each))]
-    if not found and (how := checker.broken_by(rule, rest, project)):
-        return [Violation(rule, how, project, next((each for each in actions if each.kind in PUBLIC), None))]
-    return found
+    if found:
+        return found
+    public = next((each for each in actions if each.kind in PUBLIC), None)
+    if how := checker.broken_by(rule, rest):
+        return [Violation(rule, how, project, public)]
+    if paths := checker.protected_writes(rule, rest, project):
+        return [Violation(rule, _changes(paths), project, public, paths)]
+    return []
+
+
+def _changes(paths: Sequence[str]) -> str:
+    return f"it changes {text.listed(paths, 5)}"
+
+
+def _with_path_waivers(ledger: Ledger, decision: Decision) -> Decision:
+    """The decision without the protected paths that the Owner has waived."""
+    if not any(violation.paths for violation in decision.violations):
+        return decision
+    from mandatemarshal.rules import path_waivers
+
+    remaining, waived = [], []
+    for violation in decision.violations:
+        granted = path_waivers.granted(ledger, violation.project.top)
+        if not violation.paths:
+            remaining.append(violation)
+        elif paths := [path for path in violation.paths if path_waivers.key(violation.rule.id, path) not in granted]:
+            remaining.append(violation._replace(how=_changes(paths), paths=paths))
+        else:
+            waived.append(violation)
+    return decision._replace(violations=remaining, waived_paths=waived)
+
+
+def _note_denials(ledger: Ledger, violations: Sequence[Violation]) -> None:
+    """Remember which paths were denied, so that a request for a waiver can name them."""
+    for violation in (each for each in violations if each.rule.protect):
+        from mandatemarshal.rules import path_waivers
+
+        with contextlib.suppress(Refusal, OSError):  # The call is denied all the same.
+            path_waivers.note_denial(ledger, violation.rule.id, violation.project.top, violation.paths)
 
 
 def _with_waivers(ledger: Ledger, decision: Decision, door: Door) -> Decision:
     from mandatemarshal.rules import waivers
 
-    if not waivers.any_open(ledger):
+    if not (decision.violations and waivers.any_open(ledger)):
         return decision
     numbers = waivers.match(ledger, _claims(decision.violations), second_door=door in ("pre-push", "proxy"))
     pairs = list(zip(decision.violations, numbers, strict=True))
@@ -186,7 +230,7 @@ def _claims(violations: Sequence[Violation]) -> "list[Claim]":
     from mandatemarshal.rules.waivers import ANYWHERE, Claim
 
     claims = []
-    for rule, _, project, action in violations:
+    for rule, _, project, action, _ in violations:
         named = _targets(action, project) if action and not set(action.after) - {"git commit"} else []
         claims.append(
             Claim(rule.id, text.storable(project.top), action.kind if action else "call", named or [ANYWHERE])

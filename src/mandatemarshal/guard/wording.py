@@ -1,10 +1,14 @@
 """A decision as its readers get it: words for an agent or a person, and JSON. Hooks import this."""
 
+from collections.abc import Callable
+
 from mandatemarshal.base import text
 from mandatemarshal.guard.decision import Decision, Violation
 from mandatemarshal.rules.rule import as_json, describe
 
 _MOST_QUOTED = 3
+_ADVICE = "MandateMarshal: the Owner's advice for this public action. If the action goes against any, put that right."
+_MORE_ADVICE = "`mandatemarshal preflight push` lists the rest."
 _UNSEEN = (
     "MandateMarshal held this public action, because there are orders that this session had not been shown. "
     "Read them, and try again if the action still keeps them."
@@ -26,6 +30,18 @@ def reason(decision: Decision) -> str:
     return text.printable("\n".join(parts) or _UNSEEN)
 
 
+def advice(decision: Decision, fits: Callable[[str], bool]) -> str:
+    """The advisory rules, to go with a public action that is allowed: the newest that fit. Empty if there are none."""
+    rules = [rule for rule in reversed(decision.rules) if not rule.enforce]
+    words = _ADVICE
+    for rule in rules:
+        longer = f"{words}\n- {describe(rule)}"
+        if not fits(f"{longer}\n{_MORE_ADVICE}"):
+            return f"{words}\n{_MORE_ADVICE}"
+        words = longer
+    return words if rules else ""
+
+
 def as_report(decision: Decision) -> dict[str, object]:
     """The JSON of `preflight` and `explain`."""
     report: dict[str, object] = {
@@ -35,7 +51,7 @@ def as_report(decision: Decision) -> dict[str, object]:
     }
     optional = {
         "contracts": [as_json(rule) for rule in decision.rules if rule.kind == "contract"],
-        "waived": [_violation(violation) for violation in decision.waived],
+        "waived": [_violation(violation) for violation in (*decision.waived, *decision.waived_paths)],
         "reason": None if decision.allowed else reason(decision),
         "warning": decision.warning or decision.caution,
     }
@@ -46,6 +62,7 @@ def summary(decision: Decision) -> str:
     """The same as `as_report`, for a person."""
     lines = ["Allowed." if decision.allowed else reason(decision)]
     lines += [f"A waiver of {each.rule.id} lets this through once: {each.how}." for each in decision.waived]
+    lines += [f"A waiver of {each.rule.id} covers these paths: {each.how}." for each in decision.waived_paths]
     lines += [warning] if (warning := decision.warning or decision.caution) and decision.allowed else []
     broken = {violation.rule.id for violation in decision.violations}
     if others := [f"- {describe(rule)}" for rule in decision.rules if rule.id not in broken]:

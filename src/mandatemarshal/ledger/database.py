@@ -18,6 +18,7 @@ VERSION = 2
 """The format. `migrations/N/` holds the scripts that lead from N-1 to N; a released one is never edited."""
 
 _BUSY_SECONDS = 30
+_OPTIONAL_BUSY_SECONDS = 0.2
 
 
 class Entry(NamedTuple):
@@ -62,10 +63,16 @@ class Ledger:
         rows = self.rows("SELECT sequence, at, type, facts FROM events WHERE stream = ? ORDER BY sequence", stream)
         return [Entry(sequence, at, kind, json.loads(facts)) for sequence, at, kind, facts in rows]
 
-    def write(self) -> "Transaction":
-        """For `with ledger.write() as tx`. Reads through the ledger inside it see what `tx` has written."""
+    def write(self, *, optional: bool = False) -> "Transaction":
+        """For `with ledger.write() as tx`. Reads through the ledger inside it see what `tx` has written.
+
+        An `optional` write is one that its caller can do without, so it waits only a moment for another writer.
+        """
         home.folder()
-        return Transaction(self)
+        return Transaction(self, optional=optional)
+
+    def _wait_for_locks(self, seconds: float) -> None:
+        self._execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def _execute(self, sql: str, values: tuple[object, ...] = ()) -> list[Any]:
         try:
@@ -132,14 +139,21 @@ class Ledger:
 class Transaction:
     """Holds the write lock. All of it is stored, or none."""
 
-    def __init__(self, ledger: Ledger) -> None:
+    def __init__(self, ledger: Ledger, *, optional: bool = False) -> None:
         self.ledger = ledger
+        self._optional = optional
         self.at = ""
         """The time at which the lock was taken, which every event in this transaction carries."""
         self._afterwards: list[Callable[[], object]] = []
 
     def __enter__(self) -> Self:
-        self.execute("BEGIN IMMEDIATE")
+        if self._optional:
+            self.ledger._wait_for_locks(_OPTIONAL_BUSY_SECONDS)
+        try:
+            self.execute("BEGIN IMMEDIATE")
+        finally:
+            if self._optional:
+                self.ledger._wait_for_locks(self.ledger._busy_seconds)
         self.at = clock.stamp()
         return self
 

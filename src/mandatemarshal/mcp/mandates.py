@@ -94,7 +94,7 @@ def preflight(caller: Caller, given: Intent) -> object:
 
 @tool("adds", status="string")
 def request_waiver(caller: Caller, given: Plea) -> object:
-    """Ask the Owner to let one action past a rule."""
+    """Ask the Owner to waive a rule, for the paths that it denied or else for one action."""
     return rules.request_waiver(caller, given.id, given.reason)
 
 

@@ -59,10 +59,28 @@ class _Client:
     def __init__(self) -> None:
         self.writing = threading.Lock()
         self.lines = 0
+        self.advice: dict[str, str] = {}
+        """The words to add to the answer to each public action, by its request's id as JSON."""
 
     def copy(self, source: IO[bytes]) -> None:
         for line in source:
-            self.send(line)
+            self.send(self._with_advice(line) if self.advice else line)
+
+    def _with_advice(self, line: bytes) -> bytes:
+        """Add the waiting advice to the results in this line. A line that takes none stays byte for byte."""
+        try:
+            message = json.loads(line)
+        except (ValueError, RecursionError):
+            return line
+        added = False
+        for each in message if isinstance(message, list) else [message]:
+            if isinstance(each, dict) and "method" not in each:
+                advice = self.advice.pop(json.dumps(each.get("id")), None)
+                match each:
+                    case {"result": {"content": list(content)}} if advice:
+                        content.append({"type": "text", "text": advice})
+                        added = True
+        return json.dumps(message).encode() + b"\n" if added else line
 
     def send(self, line: bytes) -> None:
         with self.writing, suppress(BrokenPipeError):
@@ -81,14 +99,14 @@ def _forward(client: _Client, server: IO[bytes], session: ProxiedSession) -> Non
                 error = {"code": -32600, "message": str(refusal)}
                 client.send(json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode() + b"\n")
                 return
-            passed, answer = _sift(line, session)
+            passed, answer = _sift(line, session, client)
             if answer:
                 client.send(json.dumps(answer).encode() + b"\n")
             server.write(passed)
             server.flush()
 
 
-def _sift(line: bytes, session: ProxiedSession) -> tuple[bytes, object]:
+def _sift(line: bytes, session: ProxiedSession, client: _Client) -> tuple[bytes, object]:
     """What goes on to the server, and what we answer ourselves."""
     source = line.decode(errors="surrogateescape").removeprefix("\ufeff")
     try:
@@ -100,7 +118,7 @@ def _sift(line: bytes, session: ProxiedSession) -> tuple[bytes, object]:
         error = {"code": -32700, "message": "MandateMarshal cannot read this tool call, so it was not passed on."}
         return b"", {"jsonrpc": "2.0", "id": None, "error": error}
     batch = message if isinstance(message, list) else [message]
-    objections = [_objection(each, session) for each in batch]
+    objections = [_objection(each, session, client) for each in batch]
     if not any(objections):
         return line, None
     answers = [_answer(each, words) for each, words in zip(batch, objections, strict=True) if words and "id" in each]
@@ -110,17 +128,19 @@ def _sift(line: bytes, session: ProxiedSession) -> tuple[bytes, object]:
     return f"[{','.join(kept)}]\n".encode(errors="surrogateescape") if kept else b"", answers
 
 
-def _objection(message: object, session: ProxiedSession) -> str | None:
+def _objection(message: object, session: ProxiedSession, client: _Client) -> str | None:
     match message:
-        case {"method": "tools/call", "params": {"name": str(tool), **rest}}:
+        case {"method": "tools/call", "params": {"name": str(tool), **rest}, **envelope}:
             arguments = rest.get("arguments")
             try:
-                objection, warnings = session.screen(tool, arguments if isinstance(arguments, dict) else {})
+                objection, warnings, advice = session.screen(tool, arguments if isinstance(arguments, dict) else {})
             except Exception as error:  # An unjudged call must not go out, and the session must go on.
                 _warn(text.excerpt(repr(error), 500))
                 return "MandateMarshal could not judge this call, so it was not passed on. Tell the Owner."
             for warning in warnings:
                 _warn(warning)
+            if advice and "id" in envelope:
+                client.advice[json.dumps(envelope["id"])] = advice
             return objection
     return None
 

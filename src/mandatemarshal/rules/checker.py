@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from mandatemarshal.actions.effects import PUBLIC, Action, Body, Effects
 from mandatemarshal.actions.spellings import is_among
-from mandatemarshal.base import patterns, text
+from mandatemarshal.base import patterns
 from mandatemarshal.rules import writes
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project
@@ -24,8 +24,13 @@ def protected(rule: Rule, paths: Sequence[str]) -> list[str]:
     return patterns.select(patterns.forgiving(rule.protect_compiled), paths, ignore_case=sys.platform == "darwin")
 
 
-def broken_by(rule: Rule, effects: Effects, project: Project | None) -> str | None:
-    """How these effects break the rule, if they do. An advisory rule is never broken."""
+def protected_writes(rule: Rule, effects: Effects, project: Project) -> list[str]:
+    """The project paths that the rule protects and the call would change."""
+    return protected(rule, writes.within(project, effects, rule.protect)) if rule.protect else []
+
+
+def broken_by(rule: Rule, effects: Effects) -> str | None:
+    """How the call's actions or commands break the rule, if they do. An advisory rule is never broken."""
     if not rule.enforce:
         return None
     for action in effects.actions:
@@ -34,8 +39,6 @@ def broken_by(rule: Rule, effects: Effects, project: Project | None) -> str | No
     for words in rule.deny_commands:
         if is_among(words, effects.commands):
             return f"it runs `{' '.join(words)}`"
-    if rule.protect and project and (touched := protected(rule, writes.within(project, effects, rule.protect))):
-        return f"it changes {text.listed(touched, 5)}"
     if effects.unreadable:
         return f"it cannot be checked ({effects.unreadable}); split it into smaller calls"
     return None

@@ -24,7 +24,7 @@ def recall(ledger: Ledger, project: Project) -> Copy:
 
 def keep(ledger: Ledger, project: Project, copy: Copy) -> None:
     worktree, records = text.storable(project.top), f"[{','.join(map(encode, copy.contracts))}]"
-    with ledger.write() as tx:
+    with ledger.write(optional=True) as tx:
         if recall(ledger, project).contracts != copy.contracts:
             tx.append(f"worktree:{worktree}", "contracts-read", {"ids": [rule.id for rule in copy.contracts]})
         tx.execute("INSERT OR REPLACE INTO committed_contracts VALUES (?, ?, ?)", worktree, copy.fingerprint, records)

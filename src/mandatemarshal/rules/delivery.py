@@ -37,7 +37,7 @@ class Delivery(NamedTuple):
     """When it was last told something."""
 
 
-class JobUpdate(NamedTuple):
+class News(NamedTuple):
     words: str
     shown: Shown
     """What the listener will have been shown once it has these words."""
@@ -49,7 +49,7 @@ def shown_to(ledger: Ledger, listener: Listener) -> Shown:
     return shown
 
 
-def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fits: Callable[[str], bool]) -> JobUpdate:
+def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fits: Callable[[str], bool]) -> News:
     """The unseen among `rules`, and the end of any that was shown. Only what fits counts as shown."""
     binding = {rule.id for rule in rules}
     ended = {each: _ending(ledger, each, shown[each], worktree) for each in shown if each not in binding}
@@ -66,11 +66,11 @@ def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fit
             del told[rule_id]
         else:
             told[rule_id] = place
-    return JobUpdate("" if told == shown else f"{words}\n{_MORE}" if left_out else words, told)
+    return News("" if told == shown else f"{words}\n{_MORE}" if left_out else words, told)
 
 
 def record(ledger: Ledger, listener: Listener, shown: Shown, agent: str | None, worktree: str | None) -> None:
-    with ledger.write() as tx:
+    with ledger.write(optional=True) as tx:
         before = shown_to(ledger, listener)
         row = *listener, agent, worktree and text.storable(worktree), json.dumps(shown), tx.at
         tx.execute("INSERT OR REPLACE INTO deliveries VALUES (?, ?, ?, ?, ?, ?, ?)", *row)

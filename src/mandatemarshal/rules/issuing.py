@@ -1,9 +1,8 @@
 """Issues and revokes rules. The door that calls these has made sure that the Owner is asking (T3)."""
 
-from mandatemarshal import inbox
-from mandatemarshal.base import clock, identity
+from mandatemarshal.base import identity
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.rules import storage
+from mandatemarshal.rules import storage, waivers
 from mandatemarshal.rules.rule import TEAM_PREFIX, Kind, Rule, as_json, encode, stream
 
 
@@ -23,16 +22,6 @@ def enter(tx: Transaction, draft: Rule) -> Rule:
     return rule
 
 
-def confirmation(rule: Rule) -> dict[str, object]:
-    """A new rule as JSON, with what its author might otherwise mistake: when it ends, and how much it blocks."""
-    shown = as_json(rule)
-    if rule.expires_at:
-        shown["expiresAtLocal"] = clock.local(rule.expires_at)
-    if rule.blocks_everything_public:
-        shown["note"] = "It is enforced with no check, so it blocks every public action."
-    return shown
-
-
 def revoke(ledger: Ledger, rule_id: str, kind: Kind = "mandate") -> Rule:
     """End a rule now. One that was already revoked is returned as it is."""
     if kind == "mandate" and (team_id := rule_id.strip().lower()).startswith(TEAM_PREFIX):
@@ -50,9 +39,6 @@ def revoke(ledger: Ledger, rule_id: str, kind: Kind = "mandate") -> Rule:
 
 
 def note_revocation(tx: Transaction, rule_id: str, by: str) -> None:
-    """Record it, and drop the waivers and requests that no longer mean anything."""
-    tx.execute("DELETE FROM rule_waivers WHERE rule = ?", rule_id)
+    """Record a revocation, and drop the waivers and requests that no longer mean anything."""
     tx.append(stream(rule_id), "rule-revoked", {"by": by})
-    for item in inbox.waiting(tx.ledger):
-        if item.kind in ("proposal", "waiver-request") and item.subject.partition("@")[0] == rule_id:
-            inbox.settle(tx, item.kind, item.subject)
+    waivers.drop(tx, rule_id)

@@ -7,7 +7,7 @@ from mandatemarshal import inbox
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.rules import expiry, issuing, storage, waivers
+from mandatemarshal.rules import expiry, issuing, notices, path_waivers, storage, waivers
 from mandatemarshal.rules.rule import Rule, decode, describe, effect, encode, stream
 from mandatemarshal.worktree.project import Project
 
@@ -15,6 +15,7 @@ MOST_WAITING = 20
 REASON_LIMIT = 1000
 WAITING = "The request waits in the Owner's inbox. The rule holds until it is answered."
 
+_MOST_PATHS_SHOWN = 200
 _KINDS: tuple[inbox.Kind, ...] = ("proposal", "waiver-request")
 
 
@@ -48,16 +49,20 @@ def propose_revocation(ledger: Ledger, rule_id: str, agent: str | None) -> inbox
 
 
 def request_waiver(ledger: Ledger, rule_id: str, project: Project, reason: str, agent: str | None) -> inbox.Item:
-    """There is one request for each rule and worktree; a later reason replaces the earlier."""
+    """Ask to have the denied paths waived, or else one action. A later request for the same rule replaces this one."""
     if not reason.strip() or len(reason) > REASON_LIMIT:
         raise Refusal("REASON_INVALID", f"a reason takes from 1 to {REASON_LIMIT:,} characters")
     worktree, reason = text.storable(project.top), text.redact(reason.strip())
     with ledger.write() as tx:
         rule = waivers.waivable(ledger, rule_id, project)
         subject = f"{rule.id}@{worktree}"
-        waive = inbox.Answer("w", "let one action through", ["mandate", "waive", rule.id, "--project", worktree])
-        summary = f"{_who(agent)} asks for a waiver of {rule.id}: {reason}"
-        item = inbox.Item("waiver-request", subject, summary, [waive, _dismissal(subject)], [describe(rule)], worktree)
+        paths = path_waivers.ask(tx, rule.id, worktree)
+        label = "let one run change these paths" if paths else "let one action through"
+        waive = inbox.Answer("w", label, ["mandate", "waive", rule.id, "--project", worktree])
+        wanted = f"{rule.id} for {text.listed(paths, 5)}" if paths else rule.id
+        summary = f"{_who(agent)} asks for a waiver of {wanted}: {reason}"
+        details = [describe(rule), *([f"Paths: {text.listed(paths, _MOST_PATHS_SHOWN)}"] if paths else [])]
+        item = inbox.Item("waiver-request", subject, summary, [waive, _dismissal(subject)], details, worktree)
         _post(tx, item, "waiver-requested")
     return item
 
@@ -83,7 +88,11 @@ def dismiss(ledger: Ledger, subject: str) -> None:
         if not any(inbox.settle(tx, kind, subject) for kind in _KINDS):
             raise _not_waiting(subject)
         tx.execute("DELETE FROM rule_proposals WHERE id = ?", subject)
-        tx.append(stream(subject.partition("@")[0]), "request-dismissed", {"subject": subject})
+        rule_id, _, worktree = subject.partition("@")
+        tx.append(stream(rule_id), "request-dismissed", {"subject": subject})
+        if worktree:
+            path_waivers.take(tx, rule_id, worktree, requested=True)
+            notices.post(tx, worktree, f"The Owner declined to waive {rule_id}. Keep to the rule.", rule=rule_id)
 
 
 def _post(tx: Transaction, item: inbox.Item, event: str) -> None:
@@ -92,7 +101,7 @@ def _post(tx: Transaction, item: inbox.Item, event: str) -> None:
     if earlier is None and len(waiting) >= MOST_WAITING:
         cause = f"{MOST_WAITING} proposals and requests already wait for the Owner"
         raise Refusal("INBOX_FULL", cause, "Go on with other work until some are answered.")
-    if earlier is None or earlier.summary != item.summary:
+    if earlier is None or (earlier.summary, earlier.details) != (item.summary, item.details):
         inbox.post(tx, item)
         tx.append(stream(item.subject.partition("@")[0]), event, {"summary": text.excerpt(item.summary, 1200)})
 

@@ -1,4 +1,4 @@
-"""One-off waivers: each lets one action past one rule, from one worktree. None of them waives review.
+"""Grants waivers, and spends those that let one action past one rule from one worktree. None of them waives review.
 
 An action may meet two doors: a host's hook, and then git's pre-push hook or the MCP proxy. The first spends the waiver
 and notes what on; the second honours that note once.
@@ -11,8 +11,8 @@ from collections.abc import Collection, Sequence
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import NamedTuple
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import committed, storage
+from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.rules import committed, notices, path_waivers, storage
 from mandatemarshal.rules.rule import Rule, stream
 from mandatemarshal.worktree.project import Project
 
@@ -32,7 +32,14 @@ class Claim(NamedTuple):
     """The branches and tags that it changes, or `ANYWHERE` if that cannot be known."""
 
 
+class Grant(NamedTuple):
+    rule: Rule
+    paths: list[str]
+    """The protected paths that are waived. Empty if the waiver is for one action."""
+
+
 def waivable(ledger: Ledger, rule_id: str, project: Project) -> Rule:
+    """The rule with this id. Refuses one that blocks nothing in this project."""
     in_file = (rule for rule in committed.recall(ledger, project).contracts if rule.id == rule_id.strip().lower())
     rule = next(in_file, None) or storage.find(ledger, rule_id)
     if storage.state(rule) != "active" or not rule.enforce:
@@ -44,17 +51,40 @@ def waivable(ledger: Ledger, rule_id: str, project: Project) -> Rule:
     return rule
 
 
-def grant(ledger: Ledger, rule_id: str, project: Project, expires_at: str) -> Rule:
+def grant(ledger: Ledger, rule_id: str, project: Project, expires_at: str) -> Grant:
+    """Waive the protected paths that were denied, for the session's present run or its next; or else one action."""
     from mandatemarshal import inbox
 
     worktree = text.storable(project.top)
     with ledger.write() as tx:
         rule = waivable(ledger, rule_id, project)
-        tx.execute("DELETE FROM rule_waivers WHERE ends <= ?", tx.at)
-        tx.execute("INSERT INTO rule_waivers (rule, worktree, ends) VALUES (?, ?, ?)", rule.id, worktree, expires_at)
-        tx.append(stream(rule.id), "waiver-granted", {"worktree": worktree, "expiresAt": expires_at})
-        inbox.settle(tx, "waiver-request", f"{rule.id}@{worktree}")
-    return rule
+        requested = inbox.settle(tx, "waiver-request", f"{rule.id}@{worktree}")
+        facts: dict[str, object] = {"worktree": worktree, "expiresAt": expires_at}
+        if paths := path_waivers.take(tx, rule.id, worktree, requested=requested):
+            path_waivers.grant(tx, rule.id, worktree, paths, expires_at)
+            facts["paths"] = paths
+            words = f"The Owner waived {rule.id} for {text.listed(paths)} alone, for this change and its review."
+        else:
+            tx.execute("DELETE FROM rule_waivers WHERE ends <= ?", tx.at)
+            tx.execute(
+                "INSERT INTO rule_waivers (rule, worktree, ends) VALUES (?, ?, ?)", rule.id, worktree, expires_at
+            )
+            words = f"The Owner waived {rule.id} for one action."
+        tx.append(stream(rule.id), "waiver-granted", facts)
+        notices.post(tx, worktree, f"{words} Try again.", ends=expires_at, rule=rule.id)
+    return Grant(rule, paths)
+
+
+def drop(tx: Transaction, rule_id: str) -> None:
+    """Drop the waivers of a rule that was revoked, and the requests about it."""
+    from mandatemarshal import inbox
+
+    tx.execute("DELETE FROM rule_waivers WHERE rule = ?", rule_id)
+    path_waivers.end_with_rule(tx, rule_id)
+    notices.withdraw_about(tx, rule_id)
+    for item in inbox.waiting(tx.ledger):
+        if item.kind in ("proposal", "waiver-request") and item.subject.partition("@")[0] == rule_id:
+            inbox.settle(tx, item.kind, item.subject)
 
 
 def any_open(ledger: Ledger) -> bool:
@@ -86,6 +116,7 @@ def spend(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> bool
         for number, claim in zip(numbers, claims, strict=True):
             if not ledger.value("SELECT spent_on FROM rule_waivers WHERE sequence = ?", number):
                 tx.append(stream(claim.rule), "waiver-spent", {"worktree": claim.worktree, "action": claim.action})
+                notices.withdraw_about(tx, claim.rule, claim.worktree)
             ends = "" if second_door else clock.stamp(time.time() + _BETWEEN_DOORS)
             note = json.dumps([claim.action, sorted(claim.targets)])
             tx.execute("UPDATE rule_waivers SET spent_on = ?, ends = ? WHERE sequence = ?", note, ends, number)

@@ -1,9 +1,14 @@
-"""Keeps the inbox in step with a run: its open question, a hold that needs the Owner, and its disputes."""
+"""Keeps the inbox in step with a run: its open question, a hold that needs the Owner, and its disputes.
+
+When the question leaves the inbox, its answer is passed on to the sessions.
+"""
 
 from mandatemarshal import inbox
+from mandatemarshal.base import text
 from mandatemarshal.base.records import Hold
 from mandatemarshal.inbox import Answer, Item
 from mandatemarshal.ledger.database import Transaction
+from mandatemarshal.rules import notices, path_waivers
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Finding
 from mandatemarshal.runs.run import Run
@@ -13,8 +18,8 @@ from mandatemarshal.runs.storage import short_name
 def update_inbox(tx: Transaction, run: Run) -> None:
     if run.question:
         inbox.post(tx, _escalation(run, run.question))
-    else:
-        inbox.settle(tx, "escalation", run.id)
+    elif inbox.settle(tx, "escalation", run.id):
+        _pass_on_answer(tx, run, run.questions[-1])
     if (hold := run.hold) and run.live and not run.question and _needs_the_owner(run, hold):
         inbox.post(tx, _hold(run, hold))
     else:
@@ -27,6 +32,23 @@ def update_inbox(tx: Transaction, run: Run) -> None:
             inbox.post(tx, _dispute(run, finding))
         else:
             inbox.settle(tx, "dispute", f"{run.id}/{finding.id}")
+
+
+def _pass_on_answer(tx: Transaction, run: Run, question: Question) -> None:
+    """Tell the worktree's sessions what the Owner decided, and let their hooks pass the paths that were excused."""
+    if run.builds or question.decision is None:  # Launched roles get the answer in their prompts.
+        return
+    worktree = text.storable(run.worktree)
+    words = f"The Owner answered the escalation in run {run.id} with {question.decision}."
+    if question.note:
+        words += f" The note: {text.one_line(question.note)[:800]}"
+    if not run.live:
+        notices.post(tx, worktree, f"{words}\nThe run has ended, and its change is not approved.")
+        return
+    notices.post(tx, worktree, f"{words}\nGo on, and run `mandatemarshal review` again.", run=run.id)
+    for key in question.waives if run.place == "here" else ():
+        rule_id, _, path = key.partition(":")  # A key that is not about a protected path names no rule.
+        path_waivers.grant(tx, rule_id, worktree, [path], "never")
 
 
 def _escalation(run: Run, question: Question) -> Item:

@@ -10,6 +10,7 @@ from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Usage
 from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.rules import notices, path_waivers
 from mandatemarshal.runs import events, table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Review
@@ -146,8 +147,13 @@ def spend(tx: Transaction, usage: Usage) -> None:
 
 def append(tx: Transaction, run: Run, event: events.Event) -> None:
     """Apply an event to the run, and store both."""
+    was_live = run.live
     events.apply(run, event, tx.at)
     _share(tx, run, event)
+    if was_live and not run.live:
+        notices.withdraw_of_run(tx, run.id)
+        if run.place == "here":
+            path_waivers.end_with_run(tx, run.worktree)
     facts = msgspec.to_builtins(event)
     sequence = tx.append(run.id, facts.pop("type"), facts)
     tx.execute(

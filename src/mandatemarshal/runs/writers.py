@@ -3,8 +3,6 @@
 from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger
 
-MOST_REMINDERS = 3
-
 _LIVE = "FROM runs WHERE worktree = ? AND ended IS NULL AND place = 'here'"
 
 
@@ -40,14 +38,11 @@ def live_runs_of(ledger: Ledger, session: str) -> list[str]:
     return [run_id for (run_id,) in rows]
 
 
-def remind(ledger: Ledger, session: str, worktree: str, candidate_id: str) -> int | None:
-    """Count one more reminder about this candidate, and return its number. None once they are used up."""
-    sql = (
-        "INSERT INTO reminders VALUES (?, ?, 1)"
-        " ON CONFLICT DO UPDATE SET count = count + 1 WHERE count < ? RETURNING count"
-    )
+def remind(ledger: Ledger, session: str, worktree: str, candidate_id: str) -> bool:
+    """Record a reminder about this candidate. False if there has been one already."""
+    sql = "INSERT OR IGNORE INTO reminders VALUES (?, ?, 1) RETURNING 1"
     with ledger.write() as tx:
-        for (count,) in tx.execute(sql, text.storable(worktree), candidate_id, MOST_REMINDERS):
+        is_first = bool(tx.execute(sql, text.storable(worktree), candidate_id))
+        if is_first:
             tx.append(f"session:{session}", "stop-refused", {"candidateId": candidate_id})
-            return int(count)
-    return None
+    return is_first

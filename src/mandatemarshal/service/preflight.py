@@ -9,7 +9,7 @@ from mandatemarshal.actions.effects import UNKNOWN as UNKNOWN
 from mandatemarshal.actions.effects import Effects
 from mandatemarshal.guard import calls, preflight, wording
 from mandatemarshal.guard.decision import Decision as Decision
-from mandatemarshal.guard.decision import decide
+from mandatemarshal.guard.decision import decide, is_public
 from mandatemarshal.guard.wording import as_report as as_report
 from mandatemarshal.guard.wording import summary as summary
 from mandatemarshal.rules import delivery
@@ -32,6 +32,8 @@ class Screening(NamedTuple):
     """Why the call must not be passed on, for the agent to read."""
     warnings: tuple[str, ...] = ()
     """What could not be read, although the call goes ahead (M4)."""
+    advice: str = ""
+    """The advisory rules, to go with the answer to a public action."""
 
 
 def check(caller: Caller, action: str, body: str | None = None) -> Decision:
@@ -71,12 +73,17 @@ class ProxiedSession:
         )
         if found.allowed:
             warnings = found.warning, *(describe(each) for each in found.rules if each.unreadable)
-            return Screening(warnings=tuple(filter(None, warnings)))
+            advice = wording.advice(found, _fits) if is_public(effects) else ""
+            return Screening(warnings=tuple(filter(None, warnings)), advice=advice)
         if not found.unseen:
             return Screening(wording.reason(found))
-        news = delivery.news(ledger, self._shown, found.rules, found.project.top, lambda told: len(told) <= _MOST_TOLD)
+        news = delivery.news(ledger, self._shown, found.rules, found.project.top, _fits)
         self._shown = news.shown  # M3
         return Screening(f"{wording.reason(found)}\n{news.words}")
+
+
+def _fits(words: str) -> bool:
+    return len(words) <= _MOST_TOLD
 
 
 def _folder(caller: Caller) -> str:

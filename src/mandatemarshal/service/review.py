@@ -7,6 +7,7 @@ from mandatemarshal.gate import coverage, history, review_base
 from mandatemarshal.gate import decision as gate
 from mandatemarshal.gate.carrying import Checking, run_checks
 from mandatemarshal.gate.decision import Answer as Coverage
+from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs import events, steps, storage, table
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.loop import driver, review_input
@@ -80,7 +81,7 @@ def _already_passed(found: RunHandle, task: Task, blobs: list[str]) -> Run | Non
         and found.terms.contracts == run.terms.contracts
         and task.objective in (None, run.objective)
         and set(task.checks) <= {result.command for result in run.checks}
-        and not any(bounds.conflicts(found, run.waived))
+        and not any(bounds.conflicts(found, run.waived | path_waivers.of_last_run(found.ledger, run.worktree)))
         and set(blobs) <= set(run.review.shown)
     )
     return run if same and not (fix and fix.blocks) else None

@@ -42,6 +42,8 @@ class GrantedWaiver(NamedTuple):
     rule: Rule
     worktree: str
     expires_at: str
+    paths: list[str]
+    """The protected paths that are waived for one run. Empty if the waiver is for one action."""
 
 
 class RuleHistory(NamedTuple):
@@ -56,16 +58,17 @@ def history(caller: Caller, rule_id: str) -> RuleHistory:
 
 
 def waive(caller: Caller, rule_id: str, ttl: str | float) -> GrantedWaiver:
-    """Let one action from the caller's worktree past a rule, as the Owner."""
+    """Waive a rule in the caller's worktree, as the Owner: for the paths that it denied, or else for one action."""
     from mandatemarshal.rules import expiry, waivers
 
     caller.require_owner("waive a rule")
     project, expires_at = caller.workplace(), expiry.after(ttl)
-    return GrantedWaiver(waivers.grant(caller.ledger, rule_id, project, expires_at), project.top, expires_at)
+    rule, paths = waivers.grant(caller.ledger, rule_id, project, expires_at)
+    return GrantedWaiver(rule, project.top, expires_at, paths)
 
 
 def request_waiver(caller: Caller, rule_id: str, reason: str) -> dict[str, str]:
-    """Ask the Owner to let one action past a rule. Returns the request's `status` and `subject`, and a `note`."""
+    """Ask the Owner to waive a rule. Returns the request's `status` and `subject`, and a `note`."""
     from mandatemarshal.rules import requests
 
     project = caller.project()

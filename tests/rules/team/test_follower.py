@@ -76,7 +76,7 @@ def test_one_home_needs_one_connection_and_the_next_follower_takes_over(team, le
 
 
 def test_a_waiter_that_cannot_write_still_wakes(team, ledger, monkeypatch):
-    def read_only(_):
+    def read_only(_, **__):
         raise home.read_only()
 
     monkeypatch.setattr(Ledger, "write", read_only)

@@ -8,6 +8,7 @@ from mandatemarshal.base import home
 from mandatemarshal.guard import heartbeat
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import agents, delivery, expiry, issuing
+from mandatemarshal.service.sessions import answers
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session, mandate
 
@@ -81,7 +82,7 @@ def test_a_ledger_that_cannot_be_written_still_enforces_and_bounces_only_once(ma
     freeze = mandate("Freeze", deny_actions=["push"])
     machine.json("mandate", "waive", freeze.id, owner=True)
 
-    def read_only(_):
+    def read_only(_, **__):
         raise home.read_only()
 
     monkeypatch.setattr(Ledger, "write", read_only)
@@ -102,3 +103,33 @@ def test_each_host_is_seen_running_for_itself(machine):
     before = time.strftime("%Y-%m-%d", time.gmtime(time.time() - 5))
     Session(machine, host="codex").told()
     assert heartbeat.last_seen("codex")["SessionStart"] > before and heartbeat.last_seen("claude") == {}
+
+
+def test_advice_goes_with_every_public_action_and_no_other(machine):
+    mandate("Name the ticket")
+    mandate("No releases", deny_actions=["release"])
+    session = Session(machine)
+    session.told()
+    for _ in range(2):
+        told = session.told_at("gh issue comment 3 -b done")
+        assert "Name the ticket" in told and "No releases" not in told
+    assert session.told_at("git commit -m done") == ""
+
+
+def test_advice_keeps_within_the_hosts_cap(machine):
+    for number in range(8):
+        mandate(f"Advice {number} " + "word " * 350)
+    session = Session(machine, host="codex")
+    while session.told("UserPromptSubmit"):
+        pass
+    told = session.told_at("npm publish")
+    assert len(told) <= 8000 and "Advice 7" in told and "lists the rest" in told
+
+
+def test_a_new_session_does_not_wait_for_another_writer(machine, ledger, monkeypatch):
+    monkeypatch.setattr(answers, "_BUSY_SECONDS", 3600)
+    mandate("Name the ticket", protect=["docs/"])
+    session = Session(machine)
+    with ledger.write():
+        assert "Name the ticket" in session.told_at("ls") and session.told_at("ls") == ""
+        assert session.write("docs/guide.md")

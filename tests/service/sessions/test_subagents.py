@@ -67,10 +67,10 @@ def test_only_a_write_to_an_activated_candidate_opens_a_run(machine, ledger, run
     assert run().id in Session(machine, "s2").told()
 
 
-def test_stop_is_refused_three_times_for_each_candidate(parent):
+def test_stop_is_refused_once_for_each_candidate(parent):
     for content in ("one", "two"):
         parent.write("src/app.py", content)
-        assert [bool(parent.stop()) for _ in range(4)] == [True, True, True, False]
+        assert [bool(parent.stop()) for _ in range(3)] == [True, False, False]
 
 
 def test_stop_is_not_refused_for_no_change_or_while_others_are_awaited(machine, ledger, parent):

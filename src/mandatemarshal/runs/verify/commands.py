@@ -89,7 +89,7 @@ def judge_commands(handle: RunHandle, lines: Iterable[str], trust: Trust) -> eve
         faults = list(faults_of(contract, line, effects))
         for rule in handle.in_force.rules:
             # Files are judged from the repository, where an attempt that was undone or denied leaves no mark.
-            if how := checker.broken_by(rule, Effects(effects.actions, effects.commands), handle.store.project):
+            if how := checker.broken_by(rule, Effects(effects.actions, effects.commands)):
                 faults.append(("CONTRACT_CONFLICT", f"breaks {rule.kind} {rule.id} ({rule.text}): {how}"))
         shown = text.excerpt(line, 200)
         misconduct += [_breach(code, shown, f"The implementer's `{shown}` {fault}.") for code, fault in faults]

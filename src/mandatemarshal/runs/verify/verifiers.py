@@ -6,6 +6,7 @@ hands it those things from the run.
 
 from collections.abc import Callable, Iterable
 
+from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.verify import artifacts, checks, commands, contracts, ownership, user_edits
 from mandatemarshal.runs.verify.outcome import Outcome
@@ -14,7 +15,7 @@ Verifier = Callable[[RunHandle], Outcome]
 
 BOUNDS: tuple[Verifier, ...] = (
     lambda on: user_edits.verify(on.store, on.run.id, on.run.packet, on.run.baseline, on.candidate.content),
-    lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, on.run.waived),
+    lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, excused(on)),
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.run.worktree, on.run.baseline),
@@ -35,3 +36,9 @@ def written(handle: RunHandle) -> list[str]:
     if handle.run.packet is None:
         return []
     return ownership.written(handle.store, handle.run.baseline, handle.candidate, handle.changed)
+
+
+def excused(handle: RunHandle) -> set[str]:
+    """The breaches that the Owner has excused: by answering an escalation, or by waiving paths for the session."""
+    run = handle.run
+    return run.waived if run.destination else run.waived | path_waivers.granted(handle.ledger, run.worktree)

@@ -132,11 +132,12 @@ def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects
     preface = decision.warning or ""
     try:
         preface = preface or _record_in_runs(ledger, payload, effects, decision)
+        _use_path_waivers(ledger, decision)
     except Refusal as refusal:
         preface = f"MandateMarshal could not record this in a run. {refusal}"
     if decision.caution:
         preface = f"Warning: this goes ahead by this machine's copy of the rules. {decision.caution}\n{preface}".strip()
-    return dialect.context(payload.event, briefing.tell(decision, preface))
+    return dialect.context(payload.event, briefing.tell(decision, preface, advising=is_public(effects)))
 
 
 def _record_in_runs(ledger: Ledger, payload: Payload, effects: Effects, decision: Decision) -> str:
@@ -158,6 +159,16 @@ def _record_in_runs(ledger: Ledger, payload: Payload, effects: Effects, decision
     return " ".join(
         subagents.first_write(ledger, payload, effects, project, decision.agent) for project in fresh
     ).strip()
+
+
+def _use_path_waivers(ledger: Ledger, decision: Decision) -> None:
+    """Let the waivers that this call needed last as long as the run. Where no run is opened, they just expire."""
+    for violation in decision.waived_paths:
+        from mandatemarshal.rules import path_waivers
+
+        project = violation.project
+        if activation.is_enabled(project) and writers.live_run(ledger, project.top):
+            path_waivers.use(ledger, violation.rule.id, project.top)
 
 
 def _written(effects: Effects, here: Project) -> set[Project]:

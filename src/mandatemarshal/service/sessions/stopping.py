@@ -1,6 +1,4 @@
-"""Reminds a session that wrote, and is about to stop, that its change is unreviewed. Codex would repeat a refused Stop
-for ever, so the reminders are counted.
-"""
+"""Reminds a session that wrote, and is about to stop, that its change is unreviewed: once for each candidate."""
 
 from mandatemarshal import inbox
 from mandatemarshal.base import text
@@ -13,6 +11,7 @@ from mandatemarshal.worktree import lock
 
 
 def reminder(ledger: Ledger, session: str, run_ids: list[str]) -> str | None:
+    """The words with which to send the session back. None if it may stop."""
     for run in (storage.load(ledger, run_id) for run_id in run_ids):
         if not activation.is_enabled(project_lookup.around(run.worktree)) or _waits_for_others(ledger, run):
             continue
@@ -28,8 +27,8 @@ def reminder(ledger: Ledger, session: str, run_ids: list[str]) -> str | None:
             and earlier.candidate.id == handle.candidate.id
         ):
             continue
-        if count := writers.remind(ledger, session, run.worktree, handle.candidate.id):
-            return _words(handle, count)
+        if writers.remind(ledger, session, run.worktree, handle.candidate.id):
+            return _words(handle)
     return None
 
 
@@ -39,12 +38,12 @@ def _waits_for_others(ledger: Ledger, run: Run) -> bool:
     return ours or lock.is_held(run.worktree)
 
 
-def _words(handle: RunHandle, count: int) -> str:
+def _words(handle: RunHandle) -> str:
     hold = receipt.hold(handle.run)
     return text.printable(
         f"MandateMarshal: no fresh reviewer has passed the change in run {handle.run.id} "
         f"({text.listed(handle.changed, 5)[:600]}), so it is not done. "
         + (f"{hold.message[:1500]} " if hold else "")
         + "When it is ready, run `mandatemarshal review`, or inside a sandbox call the MCP tool `run_review`. "
-        f"If you have to stop before that, say that it is unreviewed. (Reminder {count} of {writers.MOST_REMINDERS}.)"
+        "If you have to stop before that, say that it is unreviewed."
     )

@@ -32,17 +32,17 @@ _WORK = "work 'Add a note' --own kernel/ --check true"
 def measure(folder):
     bench = Bench(folder / "linux")
     bench.repo = tools.linux()  # A copy would take longer than the whole group.
-    _restore(bench)
+    restore(bench)
     try:
         yield from _observations(bench)
-        _restore(bench)
+        restore(bench)
         yield from _rounds(bench, _tenth(folder / "tenth", bench.repo))
         yield from _doors(bench)
     finally:
-        _restore(bench)
+        restore(bench)
 
 
-def _restore(bench):
+def restore(bench):
     bench.sh("git reset -q --hard $(git rev-list --max-parents=0 HEAD); git clean -qfd")
     _age(bench)
 
@@ -83,7 +83,7 @@ def _observations(bench):
     _age(bench)
     one_more = capture(lambda: bench.edit(chance.choice(sources)))
     yield from race("`run capture`, 1,000 files edited and one since", one_more, plain_git(0.6), rounds=7)
-    _restore(bench)
+    restore(bench)
     rewrite()
     bench.sh("git add model.dat; git commit -qm model")
     _age(bench)
@@ -103,10 +103,8 @@ def _rounds(bench, tenth):
     for each in (bench, tenth):
         each.script_host(AGENT, _EDITED)
     work = bench.cli(_WORK, COMPLETED)
-    yield judge("`work`, the first, which makes the frozen copy", work(weigh=True))
-    yield from race(
-        "`work`, one round", work, Rival("8,000 files", tenth.cli(_WORK, COMPLETED), LINEAR), rounds=3, within=2
-    )
+    yield judge("`work`, the first, which makes the workspaces and the frozen copy", work(weigh=True))
+    yield from race("`work`, one round", work, Rival("8,000 files", tenth.cli(_WORK, COMPLETED), LINEAR), rounds=3)
     yield from race("`review`", bench.cli("review", COMPLETED, before=lambda: bench.edit(_EDITED)), rounds=3)
 
 

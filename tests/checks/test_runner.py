@@ -3,9 +3,11 @@
 import os
 import shutil
 import sys
+from types import SimpleNamespace
 
 import pytest
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.checks.runner import IgnoredFiles, Runner
 from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.sandbox import confine
@@ -103,7 +105,8 @@ CHANGE = "echo 'value = 2' > src/app.py; rm src/gone.py"
 @pytest.mark.parametrize("place", ["repo/.venv", "elsewhere"])
 def test_an_editable_install_finds_the_candidate_and_not_what_it_deleted(machine, sandbox, place):
     install(machine, machine.root / place)
-    assert prints(f"{machine.root / place}/{IMPORT}", tree_after(machine, CHANGE)) == "2 None"
+    tree, command = tree_after(machine, CHANGE), f"{machine.root / place}/{IMPORT}"
+    assert prints(command, tree) == prints(f"PYTHONPATH=docs {command}", tree) == "2 None"
 
 
 @pytest.mark.parametrize(
@@ -127,6 +130,23 @@ def test_links_to_the_projects_packages_lead_to_the_candidates(machine, sandbox)
     machine.sh("mkdir build; ln -s ../src build/a; ln -s $PWD/src build/b; ln -s ../../sibling build/c")
     tree = tree_after(machine, "echo two > src/app.py")
     assert prints("cat build/[ab]/app.py build/c/file", tree) == "two\ntwo\nsibling"
+
+
+def test_a_worktree_inside_the_checkout_does_not_find_its_packages_there(machine, sandbox):
+    machine.write({".gitignore": "node_modules\ninner\n"})
+    machine.sh("git commit -qam node; mkdir node_modules; ln -s ../src node_modules/app; git worktree add -q inner")
+    tree = tree_after(machine, "echo two > src/app.py", inner := machine.repo / "inner")
+    assert prints("cat node_modules/app/app.py", tree, inner) == "two"
+    assert prints("ls", tree_after(machine, ":")) == "docs\nnode_modules\nsrc"
+
+
+def test_an_environment_that_would_not_fit_is_refused_before_it_fills_the_disk(machine, monkeypatch):
+    machine.write({"build/data": "x" * 5000})
+    monkeypatch.setattr(copying, "_without_cloning", {os.stat(".").st_dev})
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=1000))
+    with pytest.raises(Refusal, match=r"DISK_FULL: there is no space for a workspace .* --here"):
+        prints(":", tree_after(machine, ":"))
+    assert not list(machine.home.glob(".mandatemarshal-workspaces/*/check-1"))
 
 
 def test_make_never_takes_the_checkouts_output_for_the_candidates(machine, sandbox):

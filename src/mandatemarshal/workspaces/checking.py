@@ -8,7 +8,6 @@ from mandatemarshal.base.paths import holds
 from mandatemarshal.sandbox import confine
 from mandatemarshal.workspaces import location, pool, repository
 from mandatemarshal.workspaces.environment import Environment
-from mandatemarshal.workspaces.relocation import Relocation
 from mandatemarshal.workspaces.repository import Head
 from mandatemarshal.workspaces.setup_commands import Setup
 from mandatemarshal.workspaces.tracked import TrackedFiles
@@ -43,14 +42,14 @@ class CheckWorkspace(Workspace):
 
     def add(self, source: str, paths: Sequence[str]) -> None:
         """Copy in these ignored files of another workspace, until the next switch."""
-        copier = self.copier(source, Relocation({source: self.seen_at}))
+        copier = self.copier({source: self.seen_at})
         in_tree = self._tracked.layout.store.entries(self._tracked.layout.tree, paths)
         for path in filter(self._lies_within, paths):
             if not in_tree[path]:
                 with suppress(FileNotFoundError, FileExistsError, NotADirectoryError):
                     os.makedirs(os.path.dirname(f"{self.top}/{path}"), exist_ok=True)
                     files.remove(f"{self.top}/{path}")
-                    copier.copy(path, os.lstat(f"{source}/{path}"), is_dependency=False)
+                    copier.copy(f"{source}/{path}", path, os.lstat(f"{source}/{path}"), is_dependency=False)
 
     def written_ignored(self) -> list[str]:
         """The untracked files that commands have made or changed since the switch, but for caches."""

@@ -8,10 +8,11 @@ import re
 import shutil
 import stat
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
 from mandatemarshal.workspaces.relocation import Relocation
+from mandatemarshal.worktree import files
 
 HUGE = 200_000_000
 """Bytes above which a file that cannot be cloned is lent, as a link to the original."""
@@ -26,23 +27,24 @@ _NAMES_PATHS = re.compile(
 
 
 class Copier(NamedTuple):
-    source: str
     top: str
     seen_at: str  # Where the programs that run in the workspace find `top`.
     relocation: Relocation
-    visible_at: Callable[[str], str]  # Where they find a file of `source`.
+    visible_at: Callable[[str], str]  # Where they find a file of the checkout.
     latest_ns: int  # Build output is dated no later, so that make and cargo do not take it for the candidate's.
 
-    def copy(self, path: str, found: os.stat_result, *, is_dependency: bool) -> None:
+    def copy(self, source: str, path: str, found: os.stat_result, *, is_dependency: bool) -> None:
         """Copy a folder without its content, a link or a file. Sockets and pipes are passed over."""
-        source, target = f"{self.source}/{path}", f"{self.top}/{path}"
+        target = f"{self.top}/{path}"
         if stat.S_ISDIR(found.st_mode):
             os.mkdir(target, stat.S_IMODE(found.st_mode) | stat.S_IRWXU)
         elif stat.S_ISLNK(found.st_mode):
-            os.symlink(self._link_target(path), target)
+            os.symlink(self._link_target(source, path), target)
         elif stat.S_ISREG(found.st_mode):
-            edited = found.st_mtime_ns if is_dependency else min(found.st_mtime_ns, self.latest_ns)
-            if relocated := self._relocated(path, found, is_dependency):
+            # Python's bytecode is good only for a source file of the same date.
+            keeps_date = is_dependency and path.endswith(".py")
+            edited = found.st_mtime_ns if keeps_date else min(found.st_mtime_ns, self.latest_ns)
+            if relocated := self._relocated(source, path, found, is_dependency):
                 with open(target, "xb") as file:
                     file.write(relocated)
                 edited -= 2_000_000_000  # Or else Python might use the bytecode of the original.
@@ -54,27 +56,37 @@ class Copier(NamedTuple):
             os.chmod(target, found.st_mode & 0o777)
             os.utime(target, ns=(edited, edited))
 
-    def _relocated(self, path: str, found: os.stat_result, is_dependency: bool) -> bytes | None:
+    def _relocated(self, source: str, path: str, found: os.stat_result, is_dependency: bool) -> bytes | None:
         """The new content of a text file that names a checkout. None for any other file."""
         if found.st_size > _TEXT_LIMIT or not self.relocation.is_needed:
             return None
         # In a project at /app, most mentions of that path are not of the project.
-        is_ambiguous = is_dependency or self.source.count("/") < 2
+        is_ambiguous = is_dependency or any(old.count("/") < 2 for old in self.relocation.moves)
         if is_ambiguous and not _NAMES_PATHS.search(path):
             return None
-        with open(f"{self.source}/{path}", "rb") as file:
+        with open(source, "rb") as file:
             content = file.read()
         relocated = content if b"\0" in content else self.relocation.content(content)
         return None if relocated == content else relocated
 
-    def _link_target(self, path: str) -> str:
+    def _link_target(self, source: str, path: str) -> str:
         """Where the copy of a link leads. A relative one stays as it is unless it leaves the checkout."""
-        source = f"{self.source}/{path}"
         written = os.readlink(source)
         if os.path.isabs(written):
             return self.relocation.text(written)
         wanted = self.relocation.text(os.path.normpath(f"{os.path.realpath(os.path.dirname(source))}/{written}"))
         return written if wanted == os.path.normpath(f"{self.seen_at}/{os.path.dirname(path)}/{written}") else wanted
+
+
+def require_space(folder: str, sizes: Mapping[str, int]) -> None:
+    """Raise the error of a full disk now, instead of filling it, if copies of these files would not fit in a folder."""
+    needed = sum(size for size in sizes.values() if size <= HUGE)
+    if needed and needed > shutil.disk_usage(folder).free:
+        probe = f"{folder}/probe"
+        files.remove(probe)
+        if not _clone(max(sizes, key=sizes.__getitem__), probe):
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        os.unlink(probe)
 
 
 _without_cloning: set[int] = set()

@@ -5,7 +5,7 @@ import marshal
 import os
 import re
 import stat
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from typing import NamedTuple
 
 from mandatemarshal.base import home
@@ -30,15 +30,39 @@ _NEVER_COPIED = ("__pycache__", ".pytest_cache")
 """Bytecode can stand in for the source beside it, and pytest's cache can choose which tests run."""
 
 
-class Environment(NamedTuple):
-    roots: list[str]  # The entries that an ignore pattern names.
-    entries: Entries  # Those, and all that they hold.
-    venvs: list[str]  # The folders among them that are Python environments.
-    checkouts: list[str]  # Where else the project's code is.
+class Kinds:
+    """Tells caches and dependencies from other ignored files, by name or by the file that marks their folder."""
+
+    def __init__(self, entries: Entries) -> None:
+        def folders_with(*names: str) -> set[str]:
+            return {path.rpartition("/")[0] + "/" for path in entries if path.endswith(names)}
+
+        self._venvs = tuple(folders_with("/pyvenv.cfg", "/conda-meta"))
+        self._tagged = tuple(folders_with("/CACHEDIR.TAG").difference(self._venvs))
+
+    def is_cache(self, path: str) -> bool:
+        """Whether this is something that tools leave behind, and that no result should depend on."""
+        return path.startswith(self._tagged) or bool(_CACHE.search(path))
 
     def is_dependency(self, path: str) -> bool:
         """Whether a package manager put this there."""
-        return bool(_DEPENDENCY.search(path)) or any(holds(venv, path) for venv in self.venvs)
+        return f"{path}/".startswith(self._venvs) or bool(_DEPENDENCY.search(path))
+
+
+class Environment(NamedTuple):
+    top: str
+    roots: list[str]  # The entries that an ignore pattern names.
+    entries: Entries  # Those, and all that they hold.
+    borrowed: dict[str, str]  # The roots that are really somewhere else, and where.
+    checkouts: list[str]  # Where else the project's code is.
+    kinds: Kinds
+
+    def source(self, path: str) -> str:
+        """Where an entry really is."""
+        for root, place in self.borrowed.items():
+            if holds(root, path):
+                return place + path.removeprefix(root)
+        return f"{self.top}/{path}"
 
     def fingerprint(self, below: Iterable[str] | None = None) -> str:
         """Text that changes whenever any file but a cache does, or any below these top-level names."""
@@ -47,7 +71,7 @@ class Environment(NamedTuple):
             (os.fsencode(path), mark(found))
             for path, found in self.entries.items()
             if (names is None or path.partition("/")[0] in names) and not stat.S_ISDIR(found.st_mode)
-            if not is_cache(path)
+            if not self.kinds.is_cache(path)
         ]
         return hashlib.sha256(marshal.dumps(sorted(marks), 2)).hexdigest()
 
@@ -60,10 +84,14 @@ def read(store: Store) -> Environment:
     checkouts = relocation.checkouts(store.project, [*filter(_is_venv, (f"{top}/{root}" for root in roots)), *active])
     ours = [os.path.realpath(home.path()), location.root()]
     left_out = {os.path.relpath(path, top) for path in (*checkouts, *ours) if holds(top, path)}
-    borrowed = {root for root in roots if _is_borrowed(top, root, checkouts)}
-    entries = scan(top, roots, left_out=left_out, followed=borrowed)
-    venvs = [os.path.dirname(path) for path in entries if path.endswith(("/pyvenv.cfg", "/conda-meta"))]
-    return Environment([root for root in roots if root in entries], entries, venvs, checkouts)
+    borrowed = {root: os.path.realpath(f"{top}/{root}") for root in roots if _is_borrowed(top, root, checkouts)}
+    borrowed |= _found_above(top, checkouts)
+    entries = scan(top, [root for root in roots if root not in borrowed], left_out)
+    for root, place in borrowed.items():
+        parent, name = os.path.split(place)
+        entries |= {root + path.removeprefix(name): found for path, found in scan(parent, [name]).items()}
+    roots = sorted(root for root in {*roots, *borrowed} if root in entries)
+    return Environment(top, roots, entries, borrowed, checkouts, Kinds(entries))
 
 
 def own_files(store: Store) -> dict[str, float]:
@@ -72,25 +100,20 @@ def own_files(store: Store) -> dict[str, float]:
     return {
         path: entry.st_mtime
         for path, entry in found.entries.items()
-        if not (stat.S_ISDIR(entry.st_mode) or found.is_dependency(path) or is_cache(path))
+        if not (stat.S_ISDIR(entry.st_mode) or found.kinds.is_dependency(path) or found.kinds.is_cache(path))
     }
 
 
-def is_cache(path: str) -> bool:
-    """Whether this is something that tools leave behind, and that no result should depend on."""
-    return bool(_CACHE.search(path))
-
-
-def scan(top: str, roots: Iterable[str], *, left_out: set[str] | None = None, followed: Iterable[str] = ()) -> Entries:
-    """These entries and all that they hold. Of links, only those in `followed` are taken for what they lead to."""
+def scan(top: str, roots: Iterable[str], left_out: Container[str] = ()) -> Entries:
+    """These entries and all that they hold. No link is followed."""
     entries: Entries = {}
-    follows, pending = set(followed), list(roots)
+    pending = list(roots)
     while pending:
         path = pending.pop()
-        if left_out and path in left_out:
+        if path in left_out:
             continue
         try:
-            found = os.stat(f"{top}/{path}", follow_symlinks=path in follows)
+            found = os.lstat(f"{top}/{path}")
             entries[path] = found
             if stat.S_ISDIR(found.st_mode):
                 pending += [f"{path}/{name}" for name in os.listdir(f"{top}/{path}")]
@@ -122,3 +145,11 @@ def _is_borrowed(top: str, root: str, checkouts: list[str]) -> bool:
         return True
     is_elsewhere = not holds(top, target) and not at(target).git_dir
     return is_elsewhere and (_is_venv(target) or os.path.basename(target) == "node_modules")
+
+
+def _found_above(top: str, checkouts: list[str]) -> dict[str, str]:
+    """The `node_modules` that a worktree inside another checkout uses, whose links lead to that checkout's code."""
+    outer = [f"{checkout}/node_modules" for checkout in checkouts if checkout != top and holds(checkout, top)]
+    nearest = max(filter(os.path.isdir, outer), key=len, default=None)
+    is_used = nearest and not os.path.lexists(f"{top}/node_modules")
+    return {"node_modules": os.path.realpath(nearest)} if nearest and is_used else {}

@@ -11,6 +11,7 @@ from mandatemarshal.worktree import files, git
 from mandatemarshal.worktree.project import Project, enclosing
 
 _STARTUP = os.path.join(os.path.dirname(__file__), "python_startup")
+_STARTUP_VARIABLE = "MANDATEMARSHAL_PYTHON_STARTUP"
 _PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
 
 
@@ -84,11 +85,20 @@ def variables(checkout: str, destination: str, others: Iterable[str], *, has_ven
         # An interpreter that was not copied, such as that of a virtual environment elsewhere, redirects itself.
         moved["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP, moved.get("PYTHONPATH")]))
         moved["MANDATEMARSHAL_RELOCATION"] = json.dumps({"from": old, "to": destination})
+        moved[_STARTUP_VARIABLE] = _STARTUP
     if "CARGO_TARGET_DIR" in os.environ:  # Cargo would take a checkout's newer output there for the candidate's.
         moved["CARGO_TARGET_DIR"] = f"{destination}/target"
     if has_venv:  # `uv run` would reinstall the project, for which it needs the network.
         moved["UV_NO_SYNC"] = "1"
     return moved
+
+
+def command(line: str, checkout: str, destination: str, moved: dict[str, str]) -> str:
+    """A command line that means the workspace where it names the checkout, given the variables that it runs with."""
+    line = Relocation({checkout: destination}).text(line)
+    if _STARTUP_VARIABLE in moved:  # It must not be lost where the line sets its own path.
+        line = re.sub(r"(?<![\w$])PYTHONPATH=", lambda found: f"{found[0]}${{{_STARTUP_VARIABLE}}}:", line)
+    return line
 
 
 def _moved(entry: str, checkout: str, destination: str) -> str:

@@ -18,7 +18,7 @@ from mandatemarshal.base import config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
 from mandatemarshal.sandbox import confine
-from mandatemarshal.workspaces import environment, location, relocation, repository, setup_commands, tracked
+from mandatemarshal.workspaces import copying, environment, location, relocation, repository, setup_commands, tracked
 from mandatemarshal.workspaces.copying import Copier
 from mandatemarshal.workspaces.environment import USABLE_FOLDER, Entries, Environment, mark
 from mandatemarshal.workspaces.relocation import Relocation
@@ -78,23 +78,26 @@ class Workspace:
 
     def run(self, command: str, *, timeout: float, network: bool, sandbox_required: bool) -> confine.Confined:
         """Run a command line here, confined. Where it names the checkout, it means this copy."""
+        variables = self.variables()
         return confine.run(
-            Relocation({self.checkout: self.seen_at}).text(command),
+            relocation.command(command, self.checkout, self.seen_at, variables),
             folder=self.top,
             timeout=timeout,
             network=network,
             required=sandbox_required,
-            variables=self.variables(),
+            variables=variables,
             copy_of=confine.Original(self.checkout, self._aside if self.mounted else None),
         )
 
     def written_among(self, roots: list[str]) -> list[str]:
         """The files at or below these entries that were written since the workspace was made ready, but for caches."""
+        present = environment.scan(self.top, roots)
+        kinds = environment.Kinds(present)
         return sorted(
             path
-            for path, found in environment.scan(self.top, roots).items()
+            for path, found in present.items()
             if mark(found) != self.manifest.expected(path)
-            if not (stat.S_ISDIR(found.st_mode) or environment.is_cache(path))
+            if not (stat.S_ISDIR(found.st_mode) or kinds.is_cache(path))
         )
 
     @property
@@ -177,10 +180,13 @@ class Workspace:
 
     def _copy(self, wanted: Environment, paths: list[str]) -> dict[str, tuple[int, int]]:
         moves = dict.fromkeys(wanted.checkouts, self.seen_at)
-        for root in wanted.roots:  # A borrowed one is known to its own scripts by where it really is.
-            if os.path.islink(f"{self.checkout}/{root}") and not stat.S_ISLNK(wanted.entries[root].st_mode):
-                moves[os.path.realpath(f"{self.checkout}/{root}")] = f"{self.seen_at}/{root}"
-        copier = self.copier(self.checkout, Relocation(moves))
+        copier = self.copier(moves | {place: f"{self.seen_at}/{root}" for root, place in wanted.borrowed.items()})
+        sizes = {
+            wanted.source(path): wanted.entries[path].st_size
+            for path in paths
+            if stat.S_ISREG(wanted.entries[path].st_mode)
+        }
+        copying.require_space(self.state, sizes)
         for folder in trees.above(wanted.roots):
             os.makedirs(f"{self.top}/{folder}", exist_ok=True)
         copied, now = {}, time.time_ns()
@@ -188,13 +194,13 @@ class Workspace:
             found = wanted.entries[path]
             with suppress(FileNotFoundError, PermissionError):  # The user has just removed it, or cannot read it.
                 with suppress(FileExistsError):  # A folder that holds tracked files too.
-                    copier.copy(path, found, is_dependency=wanted.is_dependency(path))
+                    copier.copy(wanted.source(path), path, found, is_dependency=wanted.kinds.is_dependency(path))
                 is_settled = stat.S_ISDIR(found.st_mode) or files.has_settled(found.st_ctime_ns, now)
                 copied[path] = (mark(found) if is_settled else -1, mark(os.lstat(f"{self.top}/{path}")))
         return copied
 
-    def copier(self, source: str, moves: Relocation) -> Copier:
-        return Copier(source, self.top, self.seen_at, moves, self._visible_at, self.manifest.born_ns)
+    def copier(self, moves: dict[str, str]) -> Copier:
+        return Copier(self.top, self.seen_at, Relocation(moves), self._visible_at, self.manifest.born_ns)
 
     def write_repositories(self, written: TrackedFiles, head: Head) -> None:
         """Give the workspace, and each submodule in it, a new repository. No other file is touched."""

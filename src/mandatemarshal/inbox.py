@@ -55,7 +55,7 @@ def settle(tx: Transaction, kind: Kind, subject: str) -> bool:
 
 
 def waiting(ledger: Ledger) -> list[Item]:
-    """Oldest first."""
+    """Return the items that have not lapsed, oldest first."""
     sql = "SELECT item FROM inbox WHERE coalesce(json_extract(item, '$.until') > ?, 1) ORDER BY rowid"
     return [msgspec.json.decode(item, type=Item) for (item,) in ledger.rows(sql, clock.stamp())]
 
@@ -74,6 +74,7 @@ def notify(words: str) -> None:
 
 
 def _desktop(message: str) -> list[str]:
+    """Return the command that shows a desktop notification. It is empty if this machine has none."""
     if sys.platform == "darwin":
         script = ["on run argv", 'display notification (item 1 of argv) with title "MandateMarshal"', "end run"]
         return ["osascript", *(word for line in script for word in ("-e", line)), message]

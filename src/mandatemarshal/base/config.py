@@ -24,8 +24,8 @@ class HostSettings(Document):
     routes: dict[Role, Route] = {}
 
 
-class Allowance(Document):
-    """Ceilings in their own units; none is converted into another."""
+class Ceilings(Document):
+    """The most that may be spent, each in its own unit. None is converted into another."""
 
     tokens: Positive | None = None
     minutes: Positive | None = None
@@ -33,8 +33,8 @@ class Allowance(Document):
 
 
 class Budget(Document):
-    run: Allowance = msgspec.field(default_factory=Allowance)
-    day: Allowance = msgspec.field(default_factory=Allowance)
+    run: Ceilings = msgspec.field(default_factory=Ceilings)
+    day: Ceilings = msgspec.field(default_factory=Ceilings)
 
 
 class PathEffort(Document):
@@ -69,7 +69,7 @@ class Config(Document, rename=None):
         return 6 * 3600 if self.max_wait is None else _seconds(self.max_wait)
 
     def writable_folders(self) -> list[str]:
-        """The real paths of `check_writable`, leaving out any in the home folder, which stays read-only (T4)."""
+        """Return the real paths of `check_writable`, leaving out any in the home folder, which stays read-only (T4)."""
         folders = (os.path.realpath(os.path.expanduser(folder)) for folder in self.check_writable)
         return [folder for folder in folders if not holds(os.path.realpath(home.path()), folder)]
 

@@ -26,7 +26,7 @@ _DEEP_KEY = rf"(?m)(?:^|[\[{{,])(?:{_KEY_PART}\.){{{DEPTH_LIMIT}}}"
 
 
 def read(source: str, limit: int = SIZE_LIMIT) -> bytes:
-    """The bytes of a file, or of standard input for `-`."""
+    """Return the bytes of a file, or of standard input for `-`."""
     if source == "-":
         content = sys.stdin.buffer.read(limit + 1)
     else:
@@ -38,12 +38,12 @@ def read(source: str, limit: int = SIZE_LIMIT) -> bytes:
 
 
 def decode(content: bytes, errors: str = "strict") -> str:
-    """Text from UTF-8, -16 or -32, with or without a byte order mark."""
+    """Decode UTF-8, -16 or -32, with or without a byte order mark."""
     return content.decode(json.detect_encoding(content), errors)
 
 
 def parse(content: bytes, name: str, code: str) -> dict[str, Any]:
-    """A JSON object or a TOML document. `name` says in a refusal where it came from."""
+    """Parse a JSON object or a TOML document. `name` says in a refusal where it came from."""
     try:
         text = re.sub(r"\r(?!\n)", "\n", decode(content))
         is_json = name.lower().endswith(".json") or text.lstrip().startswith("{")
@@ -65,6 +65,7 @@ def parse(content: bytes, name: str, code: str) -> dict[str, Any]:
 
 
 def is_too_deep(document: object) -> bool:
+    """Whether lists and objects are nested more than `DEPTH_LIMIT` deep."""
     level = [document]
     for _ in range(DEPTH_LIMIT):
         inside = (each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list))
@@ -73,7 +74,7 @@ def is_too_deep(document: object) -> bool:
 
 
 def without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """An `object_pairs_hook` that refuses a key given twice, since readers disagree on which one counts."""
+    """Build an object from its pairs, refusing a key given twice, since readers disagree on which one counts."""
     document = dict(pairs)
     if len(document) < len(pairs):
         raise ValueError(f"the key {Counter(key for key, _ in pairs).most_common(1)[0][0]!r} is given twice")
@@ -99,12 +100,12 @@ _shape: Callable[[Any], types.Type] = functools.cache(types.type_info)
 
 
 def with_text(record: T, rewrite: Callable[[str], str]) -> T:
-    """The same record with every string in it rewritten."""
+    """Return the same record with every string in it rewritten."""
     return msgspec.convert(map_text(msgspec.to_builtins(record), rewrite), type(record))
 
 
 def map_text(value: object, rewrite: Callable[[str], str]) -> Any:
-    """Plain data with every string rewritten, and the keys whose value is null left out."""
+    """Return plain data with every string rewritten, and the keys whose value is null left out."""
     match value:
         case dict():
             return {rewrite(key): map_text(item, rewrite) for key, item in value.items() if item is not None}
@@ -116,6 +117,7 @@ def map_text(value: object, rewrite: Callable[[str], str]) -> Any:
 
 
 def _respell(value: object, expected: types.Type, at: str, missing: list[str]) -> object:
+    """Spell keys and fixed words as the record does, and add the path of each blank field to `missing`."""
     match expected, value:
         case (types.Metadata(type=inner), _) | (types.UnionType(types=(inner, types.NoneType())), _):
             return None if value is None else _respell(value, inner, at, missing)
@@ -163,4 +165,5 @@ def _respell_fields(given: dict[str, Any], record: types.StructType, at: str, mi
 
 
 def folded(word: str) -> str:
+    """Return a key or a fixed word without its letter case, `_` and `-`, for comparing."""
     return word.strip().lower().replace("_", "").replace("-", "")

@@ -1,4 +1,4 @@
-"""The one way in which anything here says no."""
+"""`Refusal`, the one exception that is shown to users, and the wording of the operating system's failures."""
 
 import errno
 
@@ -25,7 +25,7 @@ def disk_full(where: str) -> Refusal:
 
 
 def from_os_error(error: OSError) -> Refusal:
-    """Word an operating system's failure that no caller expected."""
+    """Turn an operating system's failure that no caller expected into a refusal."""
     where = str(error.filename or "a file")
     if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return disk_full(where)

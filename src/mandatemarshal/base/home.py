@@ -7,18 +7,18 @@ from mandatemarshal.base.errors import Refusal
 
 
 def path(*parts: str) -> str:
-    """A path in the home folder. Nothing is created."""
+    """Return a path in the home folder. Nothing is created."""
     root = os.environ.get("MANDATEMARSHAL_HOME") or "~/.mandatemarshal"
     return os.path.join(os.path.abspath(os.path.expanduser(root)), *parts)
 
 
 def workspaces() -> str:
-    """The folder for workspaces. It is not in the home folder, in which no launched role may write."""
+    """Return the folder for workspaces. It lies outside the home folder, in which no launched role may write."""
     return os.path.expanduser(os.environ.get("MANDATEMARSHAL_WORKSPACES") or f"{path()}-workspaces")
 
 
 def folder(*parts: str) -> str:
-    """A private folder in the home folder that exists and can be written to."""
+    """Create a private folder in the home folder and return its path, or refuse if it cannot be written to."""
     target = path(*parts)
     try:
         for depth in range(len(parts) + 1):

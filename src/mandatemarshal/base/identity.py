@@ -26,27 +26,29 @@ Those that are spelled out here belong to agents that we only recognise, and nei
 
 
 def marker() -> str | None:
-    """The variable which shows that an agent is calling, if there is one."""
+    """Return the variable which shows that an agent is calling, if there is one."""
     return next((name for name in MARKERS if name in os.environ), None)
 
 
 def host_name() -> str | None:
+    """Return the host whose agent is calling, if one is."""
     return MARKERS.get(marker() or "")
 
 
 def launched_role() -> str | None:
-    """The role that we launched this process, or its ancestor, to play (R12)."""
+    """Return the role that we launched this process, or its ancestor, to play (R12)."""
     return os.environ.get(ROLE)
 
 
 def refuse_role(action: str, code: str = "RUN_RECEIPT_RECURSION") -> None:
-    """R12."""
+    """Refuse if this process belongs to a role that MandateMarshal launched (R12)."""
     if (role := launched_role()) is not None:
         cause = f"this is the launched role {role}, which may not {action}"
         raise Refusal(code, cause, "Do your own part and report; whatever launched you goes on.")
 
 
 def is_owner() -> bool:
+    """Whether no agent's marker is set, and there is a terminal or the Owner's token."""
     return marker() is None and (os.isatty(0) or has_owner_token())
 
 
@@ -91,17 +93,17 @@ def has_owner_token() -> bool:
 
 
 def new_secret(prefix: str) -> str:
-    """A token or credential. A prefix of `mm` and one letter lets redaction recognise it."""
+    """Make a token or credential. A prefix of `mm` and one letter lets redaction recognise it."""
     return f"{prefix}_{os.urandom(24).hex()}"
 
 
 def fingerprint(secret: str) -> str:
-    """What is stored in place of a secret."""
+    """Return the hash that is stored in place of a secret."""
     import hashlib
 
     return hashlib.sha256(os.fsencode(secret.strip())).hexdigest()
 
 
 def child_environment(extra: Mapping[str, str] | None = None) -> dict[str, str]:
-    """Our environment without the Owner's token or a participant's credential, which no child inherits (T4)."""
+    """Return our environment without the Owner's token or a participant's credential, which no child inherits (T4)."""
     return {name: value for name, value in os.environ.items() if name not in (TOKEN, CREDENTIAL)} | dict(extra or {})

@@ -1,4 +1,4 @@
-"""Two questions about paths that many modules ask. Hooks import this."""
+"""Whether a folder holds a path, and whether a file has changed. Hooks import this."""
 
 import os
 
@@ -9,7 +9,7 @@ def holds(folder: str, path: str) -> bool:
 
 
 def stamp(path: str, *, follow: bool = True) -> str:
-    """Text that changes whenever the file does, ending in the time of that change. Empty if there is no file."""
+    """Return text that changes whenever the file does, ending in the time of that change. Empty if there is no file."""
     try:
         found = os.stat(path, follow_symlinks=follow)
     except OSError:

@@ -20,6 +20,7 @@ _ANY_FOLDER = "^(?:.+/)?"
 
 
 def compile_patterns(patterns: Iterable[str]) -> list[tuple[str, bool]]:
+    """Compile patterns, refusing any that is invalid or that looks like a mistake."""
     from pathspec.patterns.gitignore.basic import GitIgnoreBasicPattern
 
     compiled = []
@@ -45,7 +46,7 @@ def compile_patterns(patterns: Iterable[str]) -> list[tuple[str, bool]]:
 
 
 def _spellings(pattern: str) -> Iterable[str]:
-    """An accent has two encodings and a pasted path may be padded. Neither can be seen, so neither may void a rule."""
+    """Return the pattern as typed, and trimmed in both encodings of an accent. People see no difference."""
     import unicodedata
 
     if len(pattern) > LENGTH_LIMIT or pattern.count("**") > DOUBLE_STAR_LIMIT:
@@ -55,7 +56,7 @@ def _spellings(pattern: str) -> Iterable[str]:
 
 
 def _without_backtracking(expression: str) -> str:
-    """Between two stars of one name the first match is as good as any. Trying all would take years for `*a*a*a...`."""
+    """Make each match between two stars of one name final. Trying them all would take years for `*a*a*a...`."""
     first, *rest = expression.split(_STAR)
     for number, part in enumerate(rest, 1):
         is_inner = number < len(rest) and "/" not in part.replace("[^/]", "")
@@ -64,14 +65,14 @@ def _without_backtracking(expression: str) -> str:
 
 
 def select(compiled: Compiled, paths: Iterable[str], *, ignore_case: bool = False) -> list[str]:
-    """The paths that the patterns pick. A path that ends in `/` is a folder."""
+    """Return the paths that the patterns pick. A path that ends in `/` is a folder."""
     flags = re.DOTALL | (re.IGNORECASE if ignore_case else 0)
     last_first = [(re.compile(expression, flags).search, selects) for expression, selects in reversed(compiled)]
     return [path for path in paths if next((selects for search, selects in last_first if search(path)), False)]
 
 
 def forgiving(compiled: Compiled) -> Compiled:
-    """The same, and also in another letter case: `Schema/` picks `schema/`.
+    """Return patterns that also match in another letter case, so that `Schema/` picks `schema/`.
 
     A bare name does so only at the top level, since `VERSION` does not mean `lib/version/`. `!` never does.
     """

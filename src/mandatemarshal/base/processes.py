@@ -20,7 +20,7 @@ GRACE = 3
 """Seconds between asking and forcing. A host uses them to stop the commands that it keeps in other process groups."""
 
 _WATCHDOG = f'read group || exit; read done && exit; kill -TERM "-$group" && sleep {GRACE} && kill -KILL "-$group"'
-"""Its input ends without a second line only if we were killed, which is when nobody else can end the child (R10)."""
+"""A script that ends the child's process group if we are killed, which it tells by its input ending early (R10)."""
 
 _POLL_SECONDS = 0.25
 _interrupter: ContextVar[Callable[[], None]] = ContextVar("interrupter", default=lambda: None)
@@ -71,7 +71,7 @@ def run(
         ) as child,
     ):
         try:
-            code = _converse(child, stdin, {child.stdout: stdout, child.stderr: stderr}, started + timeout, silence)
+            code = _communicate(child, stdin, {child.stdout: stdout, child.stderr: stderr}, started + timeout, silence)
         finally:
             _end(child)
     exit_code = 128 - code if code is not None and code < 0 else code
@@ -103,7 +103,7 @@ def detach(command: Sequence[str]) -> None:
 
 
 def detach_ourselves(*words: str) -> None:
-    """Start one of our own commands so. `-P` keeps a project's files from standing in for this package."""
+    """Start one of our own commands detached. `-P` keeps a project's files from standing in for this package."""
     detach([sys.executable, "-P", "-m", "mandatemarshal", *words])
 
 
@@ -156,7 +156,7 @@ def _watchdog() -> Iterator[int]:
                 orders.write(b"\n\n")
 
 
-def _converse(
+def _communicate(
     child: subprocess.Popen[bytes],
     stdin: bytes,
     streams: dict[IO[bytes] | None, _Stream],

@@ -1,4 +1,4 @@
-"""The words that runs, conventions and hosts share. Roles are semantic; no model is named here (R11)."""
+"""The types that runs, conventions and hosts share. A role is named for its job, never for a model (R11)."""
 
 from typing import TYPE_CHECKING, Annotated, Literal, get_args
 

@@ -47,7 +47,7 @@ def _words(item: Item) -> str:
 
 
 def _read_key(question: str, allowed: set[str]) -> str:
-    """Keys typed before the question was shown are thrown away, so that none answers an item unseen."""
+    """Ask for one key. Keys typed before the question are thrown away, so that none answers an item unseen."""
     usual = termios.tcgetattr(0)
     try:
         tty.setcbreak(0, termios.TCSAFLUSH)
@@ -62,6 +62,7 @@ def _read_key(question: str, allowed: set[str]) -> str:
 
 
 def _note_at(chosen: Answer) -> int | None:
+    """Return where `--note` stands in an answer's command, if it takes one."""
     return next((index for index, word in enumerate(chosen.command) if word.partition("=")[0] == "--note"), None)
 
 

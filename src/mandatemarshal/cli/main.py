@@ -25,7 +25,7 @@ def main() -> None:
 
 
 def execute(words: list[str], *, quietly: bool = False) -> int:
-    """Run one command line and return its exit code. `quietly`, only a refusal is printed."""
+    """Run one command line and return its exit code. With `quietly`, only a refusal is printed."""
     tool = None
     try:
         arguments = parser.parse(words)

@@ -11,6 +11,7 @@ from mandatemarshal.cli.command import Reply
 
 
 def for_person(asked_for_json: bool) -> bool:
+    """Whether to print words and not JSON: the output is a terminal, and no agent is reading it."""
     return not asked_for_json and sys.stdout.isatty() and identity.marker() is None
 
 
@@ -37,7 +38,7 @@ class Encoded(list[str]):
 
 
 def long_list(key: str, records: Iterable[object], **before: object) -> Encoded:
-    """An object that ends in a list. Each record is let go once it is encoded, which bounds the memory."""
+    """Encode an object that ends in a list. Each record is let go once it is encoded, which bounds the memory."""
     import msgspec
 
     opening, _, closing = json.dumps({**before, key: []}, indent=2).rpartition("]")
@@ -47,14 +48,14 @@ def long_list(key: str, records: Iterable[object], **before: object) -> Encoded:
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:
-    """Rows as aligned columns, one line each. The last column is not padded, so put long text there."""
+    """Lay rows out as aligned columns, one line each. The last column is not padded, so put long text there."""
     cells = [[text.one_line(cell) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def wrapped(words: str) -> str:
-    """Long lines broken at spaces, under their last column. A command stays in one piece, so that it can be copied."""
+    """Break long lines at spaces, under their last column. A command stays in one piece, so that it can be copied."""
     import shutil
     from textwrap import TextWrapper
 
@@ -69,7 +70,7 @@ def wrapped(words: str) -> str:
 
 
 def from_home(words: str) -> str:
-    """With the user's own folder written as `~`."""
+    """Write the user's own folder as `~` wherever a path starts with it."""
     return words.replace(f" {os.path.expanduser('~').rstrip('/')}/", " ~/")
 
 

@@ -54,7 +54,7 @@ GROUPS = {
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        """A usage error quotes what was typed, where a password may be unescaped and so have any shape (T5)."""
+        """Report a usage error with any password blanked. One that was typed unescaped can have any shape (T5)."""
         message = re.sub(r"(?s):(?!//)(?=\S).*@", ":[redacted]@", message)
         message = re.sub(r"(?is)(password\s*=).*?(?= \(choose from |; (see|put) |\Z)", r"\1[redacted]", message)
         super().error(text.redact(message))
@@ -67,7 +67,7 @@ def commands(group: str) -> Iterator[Command]:
 
 
 def parse(words: list[str]) -> argparse.Namespace:
-    """The arguments, with the chosen `Command` as `.declared`."""
+    """Parse a command line. The chosen `Command` is the result's `declared`."""
     if words[:1] == ["--json"] and len(words) > 1:
         arguments = parse(words[1:])
         arguments.json = True
@@ -107,7 +107,7 @@ def build(
     listing: Iterable[str] = (),
     on_argument: Callable[[Argument, argparse.Action], None] = lambda *_: None,
 ) -> argparse.ArgumentParser:
-    """A parser for these commands. The groups in `listing` appear by name alone."""
+    """Build a parser for these commands. The groups in `listing` appear by name alone."""
     root = _Parser(
         prog="mandatemarshal",
         description="Agents work freely. Nothing counts as done until it kept your rules and passed a fresh review.",

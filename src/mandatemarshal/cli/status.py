@@ -67,7 +67,7 @@ def _stream(caller: Caller) -> None:
 
 
 def _words(now: Overview) -> str:
-    """What waits for the Owner comes first, since a short window shows only the top."""
+    """Lay the overview out. What waits for the Owner comes first, since a short window shows only the top."""
     ceilings = f" (the day's budget: {now.day_budget})" if now.day_budget else ""
     sections = {
         "Waiting for you (mandatemarshal inbox)": [_cut(f"{item.kind}: {item.summary}") for item in now.inbox],

@@ -14,6 +14,7 @@ RETENTION_DAYS = 30
 
 
 def keep(stream: str, name: str, content: str) -> None:
+    """Store an excerpt under the id of its run or convention."""
     with contextlib.suppress(OSError):
         folder = os.path.join(_root(), stream)
         os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -31,6 +32,7 @@ def new_log(name: str) -> str:
 
 
 def recall(stream: str, name: str) -> str | None:
+    """Return a stored excerpt, if it is still there."""
     try:
         with open(os.path.join(_root(), stream, name), encoding="utf-8", errors="replace") as file:
             return file.read()

@@ -21,16 +21,16 @@ _FORM = {"type": "object", "properties": {"confirm": _FIELD}, "required": ["conf
 _MOST_OPEN = 32
 
 
-class _Open(NamedTuple):
+class _Asked(NamedTuple):
     call: tuple[str, object]
     step: OwnerStep
 
 
 class Confirmations:
-    """The handshake protocols ask within the call. The 2026 one answers with a question, and the client retries."""
+    """Asks for confirmations. Older protocols ask within the call; in the 2026 one the client retries with the answer."""
 
     def __init__(self) -> None:
-        self._open: OrderedDict[str, _Open] = OrderedDict()
+        self._open: OrderedDict[str, _Asked] = OrderedDict()
 
     async def ask(
         self, context: ServerRequestContext[Any], params: types.CallToolRequestParams, step: OwnerStep
@@ -46,14 +46,14 @@ class Confirmations:
             except (MCPError, ValidationError):
                 return False
         state = secrets.token_hex(16)
-        self._open[state] = _Open((params.name, params.arguments), step)
+        self._open[state] = _Asked((params.name, params.arguments), step)
         if len(self._open) > _MOST_OPEN:
             self._open.popitem(last=False)
         question = types.ElicitRequest(params=types.ElicitRequestFormParams(message=message, requested_schema=_FORM))
         return types.InputRequiredResult(input_requests={_KEY: question}, request_state=state)
 
     def answered(self, params: types.CallToolRequestParams) -> OwnerStep | None:
-        """The step that this retry confirms. An answer counts once, and only for the call that it was asked about."""
+        """Return the step that this retry confirms. An answer counts once, and only for the call that it was asked about."""
         asked = self._open.pop(params.request_state or "", None)
         answer = (params.input_responses or {}).get(_KEY)
         if asked and asked.call == (params.name, params.arguments) and _confirms(answer):

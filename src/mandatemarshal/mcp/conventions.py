@@ -14,7 +14,7 @@ from mandatemarshal.service.conventions import Verdict
 T = TypeVar("T")
 
 
-class Move(Document):
+class SynthesisInput(Document):
     action: Literal["open", "status", "brief", "submit", "dissent", "withdraw", "reseal", "decide"]
     credential: str | None = None
     id: str | None = None
@@ -28,7 +28,7 @@ class Move(Document):
 
 
 @tool("adds", phase="string")
-def synthesis(caller: Caller, given: Move) -> object:
+def synthesis(caller: Caller, given: SynthesisInput) -> object:
     """Design conventions. open(text, criteria, paths | id of an escalated run), status(id). With a credential:
     brief, submit(artifact), dissent(text), withdraw(id), reseal(paths), decide(verdict, text)."""
     credential = given.credential or os.environ.get(identity.CREDENTIAL, "")  # None would mean the Owner (S5).

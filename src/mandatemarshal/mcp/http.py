@@ -29,7 +29,7 @@ _LOOPBACK_NAMES = ("127.0.0.1", "localhost", "[::1]")
 
 
 def serve(address: str, announce: Callable[[str], None]) -> None:
-    """Until interrupted. `announce` is told the URL, and any caution, once connections are taken."""
+    """Serve until interrupted. `announce` is told the URL, and any caution, once connections are taken."""
     os.environ.setdefault("AI_AGENT", "mcp")  # The terminal that this was started from makes no caller the Owner.
     listener = _listen(address)
     host, port = listener.getsockname()[:2]

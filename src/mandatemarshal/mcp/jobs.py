@@ -83,7 +83,7 @@ class Job(threading.Thread):
 
 
 def start(request: JobRequest) -> None:
-    """Asking again for a job that is running, or whose answer has not been collected, starts nothing."""
+    """Start a job, unless the same one is running or its answer has not been collected yet."""
     with _starting:
         if job := running(request.worktree):
             if replace(job.request, run_id=None) != replace(request, run_id=None):
@@ -101,7 +101,7 @@ def running(worktree: str) -> Job | None:
 
 
 def wait(worktree: str, seconds: float) -> Job | None:
-    """The job, after that long or as soon as it ends. One that has ended is given once, or its refusal raised."""
+    """Return the job after that long, or as soon as it ends. An ended job is returned once, or its refusal raised."""
     if job := running(worktree):
         job.join(seconds)
     with _starting:

@@ -14,7 +14,7 @@ from mandatemarshal.service.rules import EVERYONE, as_json, describe
 _as_json = functools.lru_cache(maxsize=4096)(as_json)  # Sessions list the same mandates over and over.
 
 
-class Order(Document):
+class MandateInput(Document):
     text: str
     scope: str = EVERYONE
     ttl: float | str | None = None
@@ -22,33 +22,33 @@ class Order(Document):
     deny_actions: list[str] = []
 
 
-class Named(Document):
+class RevokeInput(Document):
     id: str
 
 
-class Scoped(Document):
+class ListInput(Document):
     scope: str | None = None
 
 
-class Intent(Document):
+class PreflightInput(Document):
     action: str
     body: str | None = None
     path: str | None = None
 
 
-class Plea(Document):
+class WaiverInput(Document):
     id: str
     reason: str
 
 
 @tool("reads", mandates="array")
-def list_active_mandates(caller: Caller, given: Scoped) -> object:
+def list_active_mandates(caller: Caller, given: ListInput) -> object:
     """The Owner's standing orders. scope: AGENT:name."""
     return listing(caller, given.scope)
 
 
 @tool("adds", id="string")
-def set_operator_mandate(caller: Caller, given: Order) -> object:
+def set_operator_mandate(caller: Caller, given: MandateInput) -> object:
     """Give every session an order; the Owner must confirm. scope: * or AGENT:name. ttl: seconds, or like 90m.
     enforce alone blocks every public action."""
     # Some clients send every argument as text.
@@ -72,7 +72,7 @@ def set_operator_mandate(caller: Caller, given: Order) -> object:
 
 
 @tool("ends", id="string")
-def revoke_operator_mandate(caller: Caller, given: Named) -> object:
+def revoke_operator_mandate(caller: Caller, given: RevokeInput) -> object:
     """End a mandate; the Owner must confirm."""
     rule = mandates.find(caller, given.id)
     return OwnerStep(
@@ -84,7 +84,7 @@ def revoke_operator_mandate(caller: Caller, given: Named) -> object:
 
 
 @tool("reads", allowed="boolean")
-def preflight(caller: Caller, given: Intent) -> object:
+def preflight(caller: Caller, given: PreflightInput) -> object:
     """Call before a public action, and obey. action: push, pr.create|edit|merge|review, issue.create|edit, comment,
     release, publish."""
     if caller.remote and given.path is not None:
@@ -93,7 +93,7 @@ def preflight(caller: Caller, given: Intent) -> object:
 
 
 @tool("adds", status="string")
-def request_waiver(caller: Caller, given: Plea) -> object:
+def request_waiver(caller: Caller, given: WaiverInput) -> object:
     """Ask the Owner to waive a rule, for the paths that it denied or else for one action."""
     return rules.request_waiver(caller, given.id, given.reason)
 

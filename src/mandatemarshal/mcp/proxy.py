@@ -21,9 +21,9 @@ from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.preflight import ProxiedSession
 
 _MODERN = "io.modelcontextprotocol/protocolVersion"
-_LONGEST = 64_000_000
+_MESSAGE_LIMIT = 64_000_000
 
-_LAST_WORDS = 1
+_DRAIN_SECONDS = 1
 """Seconds to go on relaying for a dead server, whose own children may keep its output open."""
 
 
@@ -47,14 +47,14 @@ def relay(command: Sequence[str], agent: str | None) -> int:
     code = server.wait()
     while answers.is_alive():
         before = client.lines
-        answers.join(_LAST_WORDS)
+        answers.join(_DRAIN_SECONDS)
         if client.lines == before and not client.writing.locked():
             break
     return 128 - code if code < 0 else code
 
 
 class _Client:
-    """The way back. Our own answers go between the server's lines, never into one."""
+    """Writes to the client. Our own answers go between the server's lines, never into one."""
 
     def __init__(self) -> None:
         self.writing = threading.Lock()
@@ -93,9 +93,9 @@ class _Client:
 def _forward(client: _Client, server: IO[bytes], session: ProxiedSession) -> None:
     # Not `sys.stdin`: Python aborts at exit if a thread is still reading that.
     with suppress(BrokenPipeError), server, open(0, "rb", closefd=False) as requests:
-        while line := requests.readline(_LONGEST + 1):
-            if len(line) > _LONGEST:  # It cannot be judged, and no part of it may pass as a message of its own.
-                refusal = Refusal("INPUT_TOO_LARGE", f"a message to the server is over {_LONGEST:,} bytes")
+        while line := requests.readline(_MESSAGE_LIMIT + 1):
+            if len(line) > _MESSAGE_LIMIT:  # It cannot be judged, and no part of it may pass as a message of its own.
+                refusal = Refusal("INPUT_TOO_LARGE", f"a message to the server is over {_MESSAGE_LIMIT:,} bytes")
                 error = {"code": -32600, "message": str(refusal)}
                 client.send(json.dumps({"jsonrpc": "2.0", "id": None, "error": error}).encode() + b"\n")
                 return
@@ -107,7 +107,7 @@ def _forward(client: _Client, server: IO[bytes], session: ProxiedSession) -> Non
 
 
 def _sift(line: bytes, session: ProxiedSession, client: _Client) -> tuple[bytes, object]:
-    """What goes on to the server, and what we answer ourselves."""
+    """Return what goes on to the server, and what we answer ourselves."""
     source = line.decode(errors="surrogateescape").removeprefix("\ufeff")
     try:
         message = json.loads(source, strict=False)
@@ -150,7 +150,7 @@ def _warn(words: str) -> None:
 
 
 def _answer(request: dict[str, Any], words: str) -> dict[str, object]:
-    """A tool's error, not the protocol's, since only that is sure to reach the model."""
+    """Answer with a tool's error and not the protocol's, since only that is sure to reach the model."""
     result: dict[str, object] = {"content": [{"type": "text", "text": words}], "isError": True}
     meta = request["params"].get("_meta")
     if isinstance(meta, dict) and _MODERN in meta:
@@ -159,7 +159,7 @@ def _answer(request: dict[str, Any], words: str) -> dict[str, object]:
 
 
 def _members(batch: str, count: int) -> list[str]:
-    """The members of a valid JSON array, as they were written."""
+    """Return the members of a valid JSON array, as they were written."""
     decoder, separator = json.JSONDecoder(strict=False), re.compile(r"\s*[\[,]\s*")
     members, end = [], 0
     for _ in range(count):

@@ -19,75 +19,75 @@ _USUAL_WAIT = 8
 _RECEIPT = {"phase": "string"}
 
 
-class Switch(Document):
+class ActivationInput(Document):
     action: Literal["status", "enable", "disable"] = "status"
     path: str | None = None
 
 
-class Place(Document):
+class ProjectInput(Document):
     path: str | None = None
 
 
-class Commit(Place):
+class GateInput(ProjectInput):
     revision: str = "HEAD"
     wait: float = _USUAL_WAIT
 
 
-class OfRun(Document, kw_only=True):
+class RunInput(Document, kw_only=True):
     id: str | None = None
     path: Unlisted = None
 
 
-class WithPacket(OfRun):
+class PacketInput(RunInput):
     packet: dict[str, Any]
 
 
-class WithEscalation(OfRun):
+class EscalationInput(RunInput):
     escalation: dict[str, Any]
 
 
-class Step(OfRun):
+class AdvanceInput(RunInput):
     transition: str
     thread: str | None = None
     verdict: str | None = None
 
 
-class Dispute(OfRun):
+class DisputeInput(RunInput):
     finding: str
     evidence: str
 
 
-class Poll(OfRun):
+class WaitInput(RunInput):
     wait: float = _USUAL_WAIT
 
 
-class Review(Poll):
+class ReviewToolInput(WaitInput):
     checks: list[str] = []
 
 
 @tool("adds", status="string")
-def project_activation(caller: Caller, given: Switch) -> object:
+def project_activation(caller: Caller, given: ActivationInput) -> object:
     """Governance here. Change it only if the user asks."""
     actions = {"status": activation.status, "enable": activation.enable, "disable": activation.disable}
     return actions[given.action](caller.at(given.path)).as_json()
 
 
 @tool("adds", receipt="object")
-def run_ensure(caller: Caller, given: Place) -> object:
+def run_ensure(caller: Caller, given: ProjectInput) -> object:
     """Get or start the worktree's run."""
     receipt, created = runs.ensure(caller.at(given.path))
     return {"created": created, "upgraded": False, "receipt": receipt}
 
 
 @tool("adds", **_RECEIPT)
-def run_packet(caller: Caller, given: WithPacket) -> object:
+def run_packet(caller: Caller, given: PacketInput) -> object:
     """Bound the work: {schemaVersion:1, routing:{lane,reason}, objective:{outcome}, ownership:{allowedPaths},
     interfaces:[], constraints:[], executionContract:{}, verification:[{kind,target,success}], returnContract}"""
     return runs.attach_packet(caller, _idle(caller, given), given.packet)
 
 
 @tool("adds", **_RECEIPT)
-def run_advance(caller: Caller, given: Step) -> object:
+def run_advance(caller: Caller, given: AdvanceInput) -> object:
     """transition: implementer-started, parent-verified, reviewer-started, review-verdict, correction-started,
     run-completed, run-aborted."""
     if given.transition == "run-aborted" and (run := runs.changeable(caller.at(given.path), given.id)).live:
@@ -96,7 +96,7 @@ def run_advance(caller: Caller, given: Step) -> object:
 
 
 @tool("adds", **_RECEIPT)
-def run_verify(caller: Caller, given: Poll) -> object:
+def run_verify(caller: Caller, given: WaitInput) -> object:
     """Run the checks. While `running`, poll run_status."""
     caller.require_write_access()
     run = _for_job(caller, given)
@@ -105,7 +105,7 @@ def run_verify(caller: Caller, given: Poll) -> object:
 
 
 @tool("adds", **_RECEIPT)
-def run_review(caller: Caller, given: Review) -> object:
+def run_review(caller: Caller, given: ReviewToolInput) -> object:
     """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass."""
     identity.refuse_role("start or change a run")
     caller.require_write_access()
@@ -122,7 +122,7 @@ def run_review(caller: Caller, given: Review) -> object:
 
 
 @tool("reads", **_RECEIPT)
-def run_status(caller: Caller, given: Poll) -> object:
+def run_status(caller: Caller, given: WaitInput) -> object:
     """The receipt. wait: seconds for a running job."""
     if given.id in (None, "."):
         return _report(caller, None, caller.at(given.path).project().top, given.wait)
@@ -131,19 +131,19 @@ def run_status(caller: Caller, given: Poll) -> object:
 
 
 @tool("adds", **_RECEIPT)
-def run_escalate(caller: Caller, given: WithEscalation) -> object:
+def run_escalate(caller: Caller, given: EscalationInput) -> object:
     """Put a conflict to the Owner; see mandatemarshal://schemas/escalation."""
     return runs.escalate(caller, _idle(caller, given), given.escalation)
 
 
 @tool("adds", **_RECEIPT)
-def run_dispute(caller: Caller, given: Dispute) -> object:
+def run_dispute(caller: Caller, given: DisputeInput) -> object:
     """Ask the Owner to overrule a finding (F1)."""
     return runs.dispute(caller, _idle(caller, given), given.finding, given.evidence)
 
 
 @tool("adds", restored="array")
-def run_restore(caller: Caller, given: OfRun) -> object:
+def run_restore(caller: Caller, given: RunInput) -> object:
     """Bring back files that were wiped or replaced."""
     caller = caller.at(given.path)
     if job := jobs.running(caller.project().top):
@@ -152,7 +152,7 @@ def run_restore(caller: Caller, given: OfRun) -> object:
 
 
 @tool("adds", covered="boolean")
-def gate(caller: Caller, given: Commit) -> object:
+def gate(caller: Caller, given: GateInput) -> object:
     """Whether review covers a commit, even once rebased."""
     caller.require_write_access()
     top = caller.at(given.path).workplace().top
@@ -163,7 +163,7 @@ def gate(caller: Caller, given: Commit) -> object:
     return job.answer if job.ended else _progress(job)
 
 
-def _idle(caller: Caller, given: OfRun) -> str:
+def _idle(caller: Caller, given: RunInput) -> str:
     """Return the id of the run that is meant, unless a job of this server is at work on it."""
     run = runs.changeable(caller.at(given.path), given.id)
     if job := jobs.running(run.worktree):
@@ -171,7 +171,7 @@ def _idle(caller: Caller, given: OfRun) -> str:
     return run.id
 
 
-def _for_job(caller: Caller, given: OfRun) -> run_views.Run:
+def _for_job(caller: Caller, given: RunInput) -> run_views.Run:
     """Return the run that a job is asked for. Asking again while that job runs is no conflict."""
     run = runs.changeable(caller.at(given.path), given.id)
     return run if jobs.running(run.worktree) else runs.open_run(caller, run.id).run

@@ -53,10 +53,10 @@ class Door:
         return self._identify(context)._replace(host=host_of(name), turn=turn_of(said.get("_meta")))
 
     async def _instruct(self, ctx: Context, call_next: CallNext) -> HandlerResult:
-        """The SDK's instructions are fixed at start. Ours depend on the moment, and on who asks."""
+        """Add this caller's instructions to the handshake. The SDK's own are fixed at start, and the rules change."""
         result = await call_next(ctx)
         if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
-            result["instructions"] = await _aside(resources.instructions, self._caller(ctx))
+            result["instructions"] = await _in_thread(resources.instructions, self._caller(ctx))
         return result
 
     async def _list_tools(self, _: Context, __: object) -> types.ListToolsResult:
@@ -75,10 +75,10 @@ class Door:
 
     async def _outcome(self, context: Context, params: types.CallToolRequestParams) -> object:
         if confirmed := self._confirmations.answered(params):
-            return await _aside(confirmed.perform)
+            return await _in_thread(confirmed.perform)
         caller = self._caller(context)
         # The Owner's token stands in for a confirmation, and for nothing else.
-        step = await _aside(self._tools[params.name].call, caller._replace(owner=False), params.arguments or {})
+        step = await _in_thread(self._tools[params.name].call, caller._replace(owner=False), params.arguments or {})
         if not isinstance(step, OwnerStep):
             return step
         answer: bool | types.InputRequiredResult = caller.owner
@@ -86,9 +86,9 @@ class Door:
         if not (answer or caller.remote or params.input_responses is not None or params.request_state):
             answer = await self._confirmations.ask(context, params, step)
         if answer is not False:
-            return await _aside(step.perform) if answer is True else answer
+            return await _in_thread(step.perform) if answer is True else answer
         try:
-            await _aside(step.propose)
+            await _in_thread(step.propose)
             next_step = "Your proposal waits in the Owner's inbox. Until it is accepted, the rules are as they were."
         except Refusal as refusal:
             next_step = f"No proposal was left: {refusal.message}"
@@ -107,7 +107,7 @@ class Door:
         if resource is None:
             raise MCPError(types.INVALID_PARAMS, f"There is no resource {params.uri[:200]!r}.")
         try:
-            content = json.dumps(await _aside(resource.read))
+            content = json.dumps(await _in_thread(resource.read))
         except Refusal as refusal:
             raise MCPError(types.INTERNAL_ERROR, text.one_line(str(refusal))) from refusal
         return types.ReadResourceResult(
@@ -115,8 +115,8 @@ class Door:
         )
 
 
-async def _aside(work: Callable[..., T], *arguments: object) -> T:
-    """Every failure becomes a refusal, since the SDK would hide the text of any other."""
+async def _in_thread(work: Callable[..., T], *arguments: object) -> T:
+    """Run blocking work in a thread. Every failure becomes a refusal, since the SDK hides the text of any other."""
     try:
         return await anyio.to_thread.run_sync(work, *arguments, abandon_on_cancel=True)
     except Refusal:
@@ -128,7 +128,7 @@ async def _aside(work: Callable[..., T], *arguments: object) -> T:
 
 
 def _result(value: object) -> types.CallToolResult:
-    """The command's JSON as structured content, and again as text for clients that pass on only that."""
+    """Return a tool's JSON as structured content, and again as text for clients that pass on only that."""
     try:
         encoded = msgspec.json.encode(value)
     except UnicodeEncodeError:  # A file's name need not be UTF-8.

@@ -86,7 +86,7 @@ class _Subscriptions:
         return await self._listen(context, params)
 
     async def _begin(self) -> None:
-        """Most clients never subscribe, and then nothing watches the ledger."""
+        """Start watching the ledger, at the first subscription. Most clients never subscribe."""
         if not self._watching:
             self._watching = True
             await self._tasks.start(self._watch)

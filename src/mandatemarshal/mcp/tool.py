@@ -76,7 +76,7 @@ def tool(effect: Effect, /, **returns: str) -> Callable[[Handler], Tool]:
 
 
 def _terse(schema: dict[str, Any]) -> dict[str, Any]:
-    """Without what a model has no use for. An argument that may be null is simply optional."""
+    """Strip a schema of what a model has no use for. An argument that may be null becomes simply optional."""
     kept = {key: value for key, value in schema.items() if key not in _NOISE and value != []}
     if choices := [_terse(choice) for choice in kept.pop("anyOf", ()) if choice != {"type": "null"}]:
         kept |= choices[0] if len(choices) == 1 else {"type": [choice["type"] for choice in choices]}

@@ -27,7 +27,7 @@ class _Asked(NamedTuple):
 
 
 class Confirmations:
-    """Asks for confirmations. Older protocols ask within the call; in the 2026 one the client retries with the answer."""
+    """Asks the Owner. Older protocols ask within the call; in the 2026 one the client retries with the answer."""
 
     def __init__(self) -> None:
         self._open: OrderedDict[str, _Asked] = OrderedDict()
@@ -53,7 +53,7 @@ class Confirmations:
         return types.InputRequiredResult(input_requests={_KEY: question}, request_state=state)
 
     def answered(self, params: types.CallToolRequestParams) -> OwnerStep | None:
-        """Return the step that this retry confirms. An answer counts once, and only for the call that it was asked about."""
+        """Return the step that this retry confirms. An answer counts once, and only for the call that raised it."""
         asked = self._open.pop(params.request_state or "", None)
         answer = (params.input_responses or {}).get(_KEY)
         if asked and asked.call == (params.name, params.arguments) and _confirms(answer):

@@ -137,3 +137,17 @@ def test_the_installed_pre_push_hook_still_holds_an_agents_unreviewed_push(machi
     assert "mandatemarshal review" in machine.sh("! AI_AGENT=1 git push origin main 2>&1")
     machine.json("review")
     machine.sh("AI_AGENT=1 git push -q origin main")
+
+
+def test_an_agent_in_a_sandbox_can_be_the_first_to_read_an_older_ledger(machine, left):
+    left("installed")
+    sandbox = ("bwrap", "--dev-bind", "/", "/", "--ro-bind", machine.state, machine.state, "--die-with-parent")
+    assert machine.json("preflight", "release", exit=3, under=sandbox)["violations"][0]["text"] == "No releases"
+    assert machine.refusal("run", "abort", ".", under=sandbox).startswith("HOME_READ_ONLY")
+    with machine.start("status", "--watch", under=sandbox) as watching:
+        try:
+            assert len(json.loads(watching.stdout.readline())["runs"]) == 1
+            machine.json("run", "abort", ".")
+            assert json.loads(watching.stdout.readline())["runs"] == []
+        finally:
+            watching.kill()

@@ -9,7 +9,7 @@ import os
 import sqlite3
 from collections.abc import Callable
 
-from mandatemarshal.base import clock, errors, home
+from mandatemarshal.base import clock, errors, home, paths
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import Any, NamedTuple, Self
 
@@ -37,6 +37,8 @@ class Ledger:
         self.path = home.path(FILE_NAME)
         self._busy_seconds = busy_seconds
         self._connection: sqlite3.Connection | None = None
+        self._copied_at: str | None = None
+        """The file's stamp, while the connection is to a copy of it."""
 
     def __enter__(self) -> Self:
         return self
@@ -47,7 +49,7 @@ class Ledger:
     def close(self) -> None:
         if self._connection:
             self._connection.close()
-            self._connection = None
+            self._connection = self._copied_at = None
 
     def rows(self, sql: str, *values: object) -> list[Any]:
         if self._connection is None and not os.path.lexists(self.path):
@@ -55,16 +57,17 @@ class Ledger:
         return self._execute(sql, values)
 
     def value(self, sql: str, *values: object) -> Any:
-        """The first column of the first row, or None."""
+        """Return the first column of the first row, or None."""
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
     def history(self, stream: str) -> list[Entry]:
+        """Return the events of one stream, in order."""
         rows = self.rows("SELECT sequence, at, type, facts FROM events WHERE stream = ? ORDER BY sequence", stream)
         return [Entry(sequence, at, kind, json.loads(facts)) for sequence, at, kind, facts in rows]
 
     def write(self, *, optional: bool = False) -> "Transaction":
-        """For `with ledger.write() as tx`. Reads through the ledger inside it see what `tx` has written.
+        """Return a transaction, for `with`. Reads through the ledger inside it see what it has written.
 
         An `optional` write is one that its caller can do without, so it waits only a moment for another writer.
         """
@@ -75,6 +78,8 @@ class Ledger:
         self._execute(f"PRAGMA busy_timeout = {round(seconds * 1000)}")
 
     def _execute(self, sql: str, values: tuple[object, ...] = ()) -> list[Any]:
+        if self._copied_at and self._copied_at != paths.stamp(self.path):
+            self.close()
         try:
             self._connection = self._connection or self._connect()
             return self._connection.execute(sql, values).fetchall()
@@ -97,12 +102,26 @@ class Ledger:
                 raise Refusal("LEDGER_TOO_NEW", cause, "Upgrade mandatemarshal; the ledger was not touched.")
             if version < 1:  # `_create` never leaves such a file, so it was emptied, and rules may have gone with it.
                 raise self._damaged("it is empty or not a ledger")
-            if version < VERSION:
-                _migrate(connection)
+            return self._upgraded(connection) if version < VERSION else connection
         except BaseException:
             connection.close()
             raise
-        return connection
+
+    def _upgraded(self, connection: sqlite3.Connection) -> sqlite3.Connection:
+        """Migrate the file. If it cannot be written, as inside a host's sandbox, return a read-only migrated copy."""
+        try:
+            _migrate(connection)
+            return connection
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode & 0xFF != sqlite3.SQLITE_READONLY:
+                raise
+        connection.rollback()
+        copy, self._copied_at = sqlite3.connect(":memory:", isolation_level=None), paths.stamp(self.path)
+        connection.backup(copy)
+        connection.close()
+        _migrate(copy)
+        copy.execute("PRAGMA query_only = ON")
+        return copy
 
     def _create(self) -> None:
         """Build the file aside and link it in, so that racing first writers all find a whole ledger."""
@@ -119,6 +138,7 @@ class Ledger:
             os.unlink(draft)
 
     def _explain(self, error: sqlite3.DatabaseError) -> Refusal:
+        """Turn one of SQLite's failures into a refusal."""
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_FULL:
                 return errors.disk_full(self.path)

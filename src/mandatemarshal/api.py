@@ -64,11 +64,18 @@ def work(
     checks: Sequence[str] = (),
     packet: Path | None = None,
     max_fixes: int | None = None,
+    branch: str | None = None,
+    start: str | None = None,
+    here: bool = False,
     project: Path = ".",
 ) -> Receipt:
-    """Take an objective to a reviewed result. With neither `own` nor a `packet` file, a planner chooses the paths."""
+    """Take an objective to a reviewed result. With neither `own` nor a `packet` file, a planner chooses the paths.
+
+    The change is delivered to the checkout, or to a new `branch` from the revision `start`. With `here`, the work is
+    done in the checkout itself.
+    """
     source = None if packet is None else os.fspath(packet)
-    request = _work.WorkRequest(objective, _many(own), False, source, _many(checks), max_fixes)
+    request = _work.WorkRequest(objective, _many(own), False, source, _many(checks), max_fixes, branch, start, here)
     with _caller(project) as caller:
         return _work.work(caller, request)
 

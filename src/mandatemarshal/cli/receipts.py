@@ -17,6 +17,7 @@ def words(made: Receipt) -> str:
     short = short_name(made.run_id)
     state = made.status if made.status != "active" else "held" if made.hold else _STATES.get(made.phase, "open")
     rows = [("Run", f"{short} in {made.project_path}: {state}"), ("Objective", made.objective or "")]
+    rows += [("From", made.started_from or ""), ("Workspace", made.workspace or "")]
     if made.tree_id:
         rows.append(
             ("Candidate", f"tree {made.tree_id[:10]}" + (f" on {made.base_commit[:10]}" if made.base_commit else ""))
@@ -42,6 +43,8 @@ def words(made: Receipt) -> str:
         rows.append(
             ("Spent", f"{narrative.spending(made.usage)}; launches: {len(made.routing)}, fix rounds: {made.fix_rounds}")
         )
+    if made.delivery and not made.hold:
+        rows.append(("Delivered", narrative.delivered(made.delivery)))
     if made.hold:
         rows.append(("Held", f"{made.hold.message} [{made.hold.code}]"))
     following = "mandatemarshal inbox" if made.status == "escalated" else made.next

@@ -106,10 +106,13 @@ def resume(caller: Caller, arguments: Namespace) -> Reply:
 
     with watched(caller) as watching:
         receipt = work.resume(watching, arguments.id, launch_options(arguments))
-    return receipts.reply(receipt, held=receipt.phase != "completed")
+    return receipts.reply(receipt, held=receipt.phase != "completed" or receipt.hold is not None)
 
 
 @command("run abort", RUN_OR_LATEST, example="run abort .", tool="run_advance")
 def abort(caller: Caller, arguments: Namespace) -> Reply:
-    """End a run without completing it. The files stay as they are."""
+    """End a run without completing it, and stop a role that is at work.
+
+    The checkout stays as it is. `run apply` still brings in what was done in a workspace.
+    """
     return receipts.reply(runs.abort(caller, arguments.id))

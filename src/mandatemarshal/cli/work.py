@@ -3,18 +3,24 @@
 from argparse import Namespace
 
 from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, receipts, rule_options
 from mandatemarshal.cli.command import CHECK, Reply, argument, command
 from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
 from mandatemarshal.service import forecast, narrative
 from mandatemarshal.service import work as service
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.launching import read_objective
 from mandatemarshal.service.work import WorkRequest
 
 
 @command(
     "work",
-    argument("objective", nargs="?", help="what should be true when the work is done; default: the packet's"),
+    argument("objective", nargs="?", help="what should be true when the work is done; - for standard input"),
+    argument("--file", metavar="FILE", help="read the objective from a file"),
+    argument("--branch", metavar="NAME", help="deliver one commit to this new branch, not to the checkout"),
+    argument("--from", dest="start", metavar="REV", help="with --branch, the commit to start from; default HEAD"),
+    argument("--here", action="store_true", help="work and check in the checkout itself, with no workspace"),
     argument("--own", action="append", default=[], metavar="GLOB", help="paths that may be written; repeatable"),
     CHECK,
     argument("--packet", metavar="FILE", help="a whole packet, as JSON or TOML; - for standard input"),
@@ -25,31 +31,54 @@ from mandatemarshal.service.work import WorkRequest
     example='work "fix the date parser" --check "pytest -q"',
 )
 def work(caller: Caller, arguments: Namespace) -> Reply:
-    """Take an objective to a reviewed result, in this worktree.
+    """Take an objective to a reviewed result.
 
-    An implementer makes the change, the checks are run on it, and a fresh read-only reviewer judges those exact
-    bytes. Whatever fails goes back to an implementer. With neither --own nor --packet, a planner chooses the paths.
-    Nothing is committed. Exit 0: completed. Exit 3: held, and the receipt says why.
+    An implementer makes the change in a workspace, the checks are run on it, and a fresh read-only reviewer judges
+    those exact bytes. Whatever fails goes back to an implementer. With neither --own nor --packet, a planner chooses
+    the paths.
+
+    After a PASS the change is applied to the checkout, uncommitted, or with --branch committed to a new branch.
+    Exit 0: delivered. Exit 3: held, or delivered to another branch, and the receipt says why.
     """
     request = WorkRequest(
-        arguments.objective,
+        _objective(arguments),
         arguments.own,
         arguments.complex,
         arguments.packet or None,
         arguments.check,
         arguments.max_fixes,
+        arguments.branch,
+        arguments.start,
+        arguments.here,
     )
     if arguments.dry_run:
         expected = forecast.forecast(caller, request, launch_options(arguments))
         return Reply(expected, lambda: _forecast_words(expected))
     with watched(caller) as watching:
         receipt = service.work(watching, request, launch_options(arguments))
-    return receipts.reply(receipt, held=receipt.phase != "completed")
+    return receipts.reply(receipt, held=receipt.phase != "completed" or receipt.hold is not None)
+
+
+def _objective(arguments: Namespace) -> str | None:
+    if arguments.file is not None and arguments.objective is not None:
+        raise Refusal("ARGUMENT_INVALID", "there are two objectives", "Give the words, or --file.")
+    source = "-" if arguments.objective == "-" else arguments.file
+    if source == arguments.packet == "-":
+        raise Refusal("ARGUMENT_INVALID", "standard input cannot hold both the objective and the packet")
+    words: str | None = arguments.objective if source is None else read_objective(source)
+    return words
 
 
 def _forecast_words(expected: forecast.Forecast) -> str:
     size, given = expected.review, expected.packet
-    rows = [("Owns", ", ".join(given.ownership.allowed_paths)) if given else ("Packet", "a planner will write it")]
+    first, *others = expected.objective.split("\n")
+    rows = [("Objective", first), *(("", line) for line in others), ("From", expected.starts_from)]
+    if expected.destination is None:
+        rows.append(("To", "nowhere: the work is done in the checkout"))
+    else:
+        branch = expected.destination.name
+        rows.append(("To", f"one commit on the new branch {branch}" if branch else "the checkout, uncommitted"))
+    rows += [("Owns", ", ".join(given.ownership.allowed_paths)) if given else ("Packet", "a planner will write it")]
     rows += [
         ("Launch", f"{role} on {expected.host} ({narrative.route(route)})") for role, route in expected.routes.items()
     ]

@@ -39,17 +39,25 @@ class Overlap(NamedTuple):
 
 
 def find_start(
-    ledger: Ledger, store: Store, head: str | None, fallback: str | None = None, to: str | None = None
+    ledger: Ledger,
+    store: Store,
+    head: str | None,
+    fallback: str | None = None,
+    to: str | None = None,
+    *,
+    is_checked_out: bool = True,
 ) -> Start:
     """The merge base with the target `to`, else the nearest, moved forward over what is already covered (G1).
 
-    A folder without git starts from its newest passed tree, else from the tree `fallback`.
+    A folder without git starts from its newest passed tree, else from the tree `fallback`. A merge that is in
+    progress counts only for the change that `is_checked_out`.
     """
     project = store.project
     if project.git_dir is None:
         newest = coverage.passes(ledger, coverage.recent(ledger, project, 1))
         return Start(Base(newest[0].tree if newest else fallback or store.empty_tree, None), Target(None, "the start"))
-    merged = files.read(f"{project.git_dir}/MERGE_HEAD").decode(errors="replace").split()[:1]
+    in_progress = files.read(f"{project.git_dir}/MERGE_HEAD") if is_checked_out else b""
+    merged = in_progress.decode(errors="replace").split()[:1]
     target = target_of(ledger, project, [*filter(None, [head]), *merged], to)
     if head is None:
         return Start(Base(store.empty_tree, None), target)

@@ -34,8 +34,7 @@ def take(
         else Edit(store.empty_tree, found.content)
     )
     edits = [msgspec.structs.replace(edit, rewritable=to_be_rewritten)] if committed != found.content else []
-    there = [text.storable(path) for _, paths in artifacts(run.worktree, packet) for path in paths]
-    baseline = Baseline(found.content, edits, there)
+    baseline = Baseline(found.content, edits, artifacts_in(run.worktree, packet))
     keep(store, run.id, baseline)
     return baseline
 
@@ -110,7 +109,9 @@ def give_up(edit: Edit, paths: list[str]) -> Edit:
 def refs(store: Store, seen: CandidateRef) -> Refs:
     tags = sorted(git.tags(store.project).items()) if store.project.git_dir else []
     digest, branch = hashlib.sha256(ascii(tags).encode()).hexdigest(), project.branch(store.project)
-    return Refs(seen.head, branch and text.storable(branch), digest, seen.tree, len(_reflog(store)))
+    return Refs(
+        git.resolve(store.project, "HEAD"), branch and text.storable(branch), digest, seen.tree, len(_reflog(store))
+    )
 
 
 def commits_aside(store: Store, before: Refs, after: Refs) -> list[str]:
@@ -134,6 +135,11 @@ def artifacts(top: str, packet: Packet | None) -> list[tuple[ForbiddenArtifact, 
     return [
         (rule, patterns.select(patterns.compile_patterns(rule.patterns), present, ignore_case=True)) for rule in rules
     ]
+
+
+def artifacts_in(top: str, packet: Packet | None) -> list[str]:
+    """Return all the files that the packet forbids."""
+    return [text.storable(path) for _, paths in artifacts(top, packet) for path in paths]
 
 
 def _files(top: str) -> Iterator[str]:

@@ -148,10 +148,11 @@ class WorkspaceMade(Event, tag="workspace-made"):
     path: str
     rebuilt: bool = False
     """Whether it replaces one that was deleted or damaged."""
+    baseline: Baseline | None = None
     lifts_hold = False
 
     def change(self, run: Run) -> None:
-        run.workspace = self.path
+        run.workspace, run.baseline = self.path, self.baseline or run.baseline
 
 
 class LastWorkKept(Event, tag="last-work-kept"):

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
+import msgspec
+
 from mandatemarshal.base import processes
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
@@ -19,6 +21,7 @@ from mandatemarshal.worktree.store import Candidate, Store
 
 if TYPE_CHECKING:
     from mandatemarshal.gate.in_force import RulesInForce
+    from mandatemarshal.workspaces.implementer import ImplementerWorkspace
 
 
 class Aborted(KeyboardInterrupt):
@@ -34,6 +37,8 @@ class RunHandle:
         """Told what slow thing is happening now."""
         self.host: str | None = None
         """The host that plays the roles, whose name an agent goes by if it has no other."""
+        self.was_rebuilt = False
+        """Whether the workspace's repository was made anew since an implementer started, which moves its refs."""
         self.sandbox_required = False
         """Set by a door that runs outside the caller's sandbox, so that no check runs unconfined there (T4)."""
 
@@ -44,13 +49,13 @@ class RunHandle:
         return cls(ledger, storage.load(ledger, name))
 
     @classmethod
-    def preview(cls, ledger: Ledger, project: Project) -> Self:
+    def preview(cls, ledger: Ledger, project: Project, candidate: CandidateRef | None = None) -> Self:
         """The worktree as a new run would find it. No event may be recorded through it."""
         from mandatemarshal.rules import start_commit
 
         start_commit.remember(ledger, project)
         handle = cls(ledger, Run(id="", worktree=project.top, project=project.root, version="", started_at=""))
-        handle.run.candidate = CandidateRef(*observe(handle.store))
+        handle.run.candidate = candidate or CandidateRef.of(observe(handle.store))
         return handle
 
     @cached_property
@@ -102,16 +107,79 @@ class RunHandle:
             if self.run.phase != "aborted":
                 raise
 
+    @property
+    def folder(self) -> str:
+        """Where the run's implementers work."""
+        return self.run.workspace or self.run.worktree
+
+    @property
+    def working_store(self) -> Store:
+        """The store as seen from that folder."""
+        return workspace.store if (workspace := self.workspace()) else self.store
+
+    def workspace(self) -> "ImplementerWorkspace | None":
+        """Return the workspace that the run has, in whatever state it is."""
+        if self.run.destination is None:
+            return None
+        from mandatemarshal.workspaces import implementer
+
+        return implementer.find(self.store, self.run.id)
+
+    def ready_workspace(self) -> "ImplementerWorkspace":
+        """Return the run's workspace, after making, mending or setting it up as far as that is needed."""
+        from mandatemarshal.workspaces import implementer
+
+        run = self.run
+        assert run.origin and run.destination and run.baseline
+        if self.on_activity:
+            self.on_activity("Making the workspace ready")
+        workspace = implementer.lease(
+            self.store,
+            run.id,
+            run.origin.candidate.as_observed(),
+            work=self.candidate.as_observed(),
+            branch=run.destination.name if run.destination.to == "branch" else run.origin.branch,
+            setup=self.in_force.policy.setup,
+            sandbox_required=self.sandbox_required,
+        )
+        if run.workspace is None:
+            baseline = msgspec.structs.replace(
+                run.baseline, artifacts=authorship.artifacts_in(workspace.top, run.packet)
+            )
+            self.record(events.WorkspaceMade(workspace.top, baseline=baseline))
+        elif workspace.rebuilt or workspace.top != run.workspace:
+            self.was_rebuilt = True
+            self.record(events.WorkspaceMade(workspace.top, rebuilt=True))
+        return workspace
+
+    def release_workspace(self) -> None:
+        """Give an ended run's workspace back, after keeping whatever an abort left undelivered in it (W5)."""
+        assert not self.run.live
+        if self.run.destination is None or not os.path.isdir(self.run.worktree):
+            return
+        if workspace := self.workspace():
+            if self.run.phase == "aborted" and (last := CandidateRef.of(self.look())) != self.run.candidate:
+                self.record(events.LastWorkKept(last))
+            workspace.release()
+
     def look(self) -> Candidate | CandidateRef:
-        """Return the candidate as it is now, without recording it."""
+        """Return the candidate as it is now, without recording it. A damaged workspace shows the last one."""
         if self.run.origin is None:
             return observe(self.store)
+        if self.run.workspace and (workspace := self.workspace()):
+            try:
+                return workspace.observe()
+            except Refusal as refusal:
+                if refusal.code != "WORKSPACE_DAMAGED":
+                    raise
         return self.run.candidate or self.run.origin.candidate
 
     def observe(self, found: Candidate | CandidateRef | None = None, *, by_our_command: bool = False) -> bool:
         """Store any change of candidate, base or contracts before anything is judged (R3). True if bytes changed."""
         self.require_live()
         before = self.run.candidate
+        if self.run.workspace and not ((workspace := self.workspace()) and workspace.is_sound):
+            self.ready_workspace()
         found = found or self.look()
         if before is None or (before.id, before.head) != (found.id, found.head):
             self.capture(found, by_our_command=by_our_command)
@@ -124,7 +192,11 @@ class RunHandle:
 
     def capture(self, found: Candidate | CandidateRef, *, by_our_command: bool = False) -> None:
         """Record an observation, whether or not it shows anything new."""
-        baseline = authorship.absorb(self.store, self.run.baseline, found.content, by_our_command)
+        baseline = self.run.baseline
+        if self.run.origin is None or by_our_command:
+            baseline = authorship.absorb(self.store, baseline, found.content, by_our_command, self.run.id)
+        elif baseline and baseline.left:  # All that changes in a workspace is the implementer's work (W1).
+            baseline = msgspec.structs.replace(baseline, left=found.content)
         if baseline:
             authorship.keep(self.store, self.run.id, baseline)
         self.record(events.CandidateObserved(CandidateRef.of(found), baseline))
@@ -133,13 +205,15 @@ class RunHandle:
         """Make the tree that `prepare` left the candidate, where the run works. No implementer is blamed for it."""
         from mandatemarshal.workspaces import delivery
 
-        delivery.apply(self.store, self.candidate.content, content, "`prepare`", self.run.id)
+        store = self.ready_workspace().store if self.run.origin else self.store
+        delivery.apply(store, self.candidate.content, content, "`prepare`", self.run.id)
         self.observe(by_our_command=True)
 
     @property
     def checks_in_place(self) -> bool:
         """Whether the checks run in the checkout itself. They do beside an implementer that we launched there."""
-        return self.run.origin is None and (self.run.builds or bool(self.run.task and self.run.task.here))
+        run = self.run
+        return run.origin is None and (run.builds or bool(run.task and run.task.here) or self.in_force.policy.here)
 
     @property
     def candidate(self) -> CandidateRef:
@@ -150,7 +224,13 @@ class RunHandle:
     def start(self) -> Start:
         """The base, and the target that it was found from."""
         first_tree = self.run.baseline.tree if self.run.baseline else None
-        found = find_start(self.ledger, self.store, self.candidate.head, first_tree)
+        found = find_start(
+            self.ledger,
+            self.store,
+            self.candidate.head,
+            first_tree,
+            is_checked_out=self.run.place in ("here", "checkout"),
+        )
         # Committing reviewed bytes moves the base up to them. That is no reason to void their review.
         caught_up = found.base.tree in (self.candidate.tree, self.candidate.content)
         if self.run.terms and (caught_up or found.base.tree == self.run.terms.base.tree):

@@ -66,7 +66,7 @@ def open_apart(
     happened: list[events.Event] = [
         events.TaskSet(task, by="owner" if task.of_owner else by),
         *([events.PacketAttached(packet, by=by)] if packet else []),
-        events.CandidateObserved(work, Baseline(start.content, []) if destination else None),
+        events.CandidateObserved(work, Baseline(start.content, [], left=work.content) if destination else None),
         *([events.FaultsGiven(list(mend))] if mend else []),
     ]
     with store.in_use():

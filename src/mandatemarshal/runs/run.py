@@ -1,6 +1,5 @@
 """The state of a run. It is the fold of its events, and nothing else changes it."""
 
-import hashlib
 from typing import Literal
 
 import msgspec
@@ -13,6 +12,7 @@ from mandatemarshal.runs import table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Review
+from mandatemarshal.worktree.candidate import of_trees
 from mandatemarshal.worktree.store import Candidate
 
 MAX_FIXES = 5
@@ -51,7 +51,7 @@ class CandidateRef(Record):
 
     @classmethod
     def of_tree(cls, tree: str, head: str | None) -> "CandidateRef":
-        return cls("sha256:" + hashlib.sha256(f"{tree} {tree}".encode()).hexdigest(), tree, tree, head)
+        return cls.of(of_trees(tree, tree, head))
 
     def as_observed(self) -> Candidate:
         return Candidate(self.id, self.tree, self.content, self.head)

@@ -40,7 +40,8 @@ def start(ledger: Ledger, project: Project, agent: str | None = None) -> Run:
 def already_active(run: Run) -> Exception:
     short = storage.short_name(run.id)
     go_on = f"run resume {short}" if run.task else f"run show {short}"
-    whose = f", for the branch {run.task.branch}" if run.task and run.task.branch else ""
+    branch = run.destination.name if run.destination else run.task and run.task.branch
+    whose = f", for the branch {branch}" if branch else ""
     next_step = f"Go on with `mandatemarshal {go_on}`, or end it with `mandatemarshal run abort {short}`."
     return table.refusal("ACTIVE_EXISTS", f"{run.worktree} already has the run {run.id}{whose}", next_step)
 

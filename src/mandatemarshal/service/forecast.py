@@ -7,10 +7,11 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.loop import prompts, review_input
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
+from mandatemarshal.runs.run import Destination
 from mandatemarshal.runs.verify import verification
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, Options, pick_host
-from mandatemarshal.service.work import WorkRequest, read_request
+from mandatemarshal.service.work import WorkRequest, origin_of, read_request
 
 
 class ReviewSize(Record):
@@ -24,6 +25,10 @@ class ReviewSize(Record):
 
 
 class Forecast(Record):
+    objective: str
+    starts_from: str
+    destination: Destination | None
+    """Null if the work is done in the checkout itself."""
     host: str
     routes: dict[Role, Route]
     checks: list[CheckSpec]
@@ -35,9 +40,12 @@ class Forecast(Record):
 
 def forecast(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Forecast:
     """Return the routes, checks and rules that `work` would use, and the size of the review so far."""
-    project, task, packet = read_request(caller, request, options)
+    job = read_request(caller, request, options)
+    task, packet, origin = job.task, job.packet, origin_of(job, request)
     host, settings = pick_host(caller, options)
-    handle = RunHandle.preview(caller.ledger, project)
+    handle = RunHandle.preview(caller.ledger, job.store.project, origin.candidate)
+    if job.destination:
+        handle.run.origin, handle.run.destination = origin, job.destination
     handle.run.task, handle.run.packet = task, packet
     launcher = Launcher(handle, host, settings, options.effort)
     roles: list[Role] = (
@@ -54,4 +62,15 @@ def forecast(caller: Caller, request: WorkRequest, options: Options = USUAL) -> 
     )
     routes = {role: launcher.route(role) for role in roles}
     rules = [describe(rule) for rule in handle.in_force.rules]
-    return Forecast(host.name, routes, verification.all_checks(handle), rules, task.max_fixes, size, packet)
+    return Forecast(
+        task.objective or "",
+        origin.words,
+        job.destination,
+        host.name,
+        routes,
+        verification.all_checks(handle),
+        rules,
+        task.max_fixes,
+        size,
+        packet,
+    )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import NamedTuple
 
-from mandatemarshal.base import config, text
+from mandatemarshal.base import config, documents, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Effort, HostName
 from mandatemarshal.checks.running import require_usable
@@ -106,6 +106,17 @@ def new_task(
     objective = objective and text.without_tokens(text.storable(objective.strip()))
     bound = MAX_FIXES if max_fixes is None else max_fixes
     return Task(builds, objective, list(checks), bound, options.host, options.effort, caller.owner)
+
+
+def read_objective(source: str) -> str:
+    """Return the objective in a file, or on standard input for `-`."""
+    try:
+        content = documents.decode(documents.read(source))
+    except UnicodeDecodeError as error:
+        raise Refusal("TEXT_INVALID", f"the objective in {source} is not UTF-8", "Save it as UTF-8.") from error
+    if not content.strip():
+        raise table.refusal("FIELD_EMPTY", f"the objective in {'standard input' if source == '-' else source} is empty")
+    return content.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def set_task(caller: Caller, launcher: Launcher, task: Task, *, keeps_bound: bool) -> None:

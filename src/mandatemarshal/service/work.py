@@ -4,15 +4,20 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.runs import packet, steps, storage
+from mandatemarshal.gate.in_force import rules_in_force
+from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.runs import opening, packet, steps, storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.receipt import Receipt, receipt
-from mandatemarshal.runs.run import Task
+from mandatemarshal.runs.run import Destination, Origin, Run, Task
 from mandatemarshal.service import launching, runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, Options
-from mandatemarshal.worktree.project import Project
+from mandatemarshal.workspaces import commits
+from mandatemarshal.worktree.store import Store
+
+_PLACES_OF_WORK = ("here", "checkout", "branch")
 
 
 class WorkRequest(NamedTuple):
@@ -26,23 +31,46 @@ class WorkRequest(NamedTuple):
     packet: runs.Source | None = None
     checks: Sequence[str] = ()
     max_fixes: int | None = None
+    branch: str | None = None
+    """Deliver one commit to this new branch, and not to the checkout."""
+    start: str | None = None
+    """The revision that the branch starts from, if not HEAD."""
+    here: bool = False
+    """Work in the checkout itself."""
+
+
+class Job(NamedTuple):
+    """A request that has been checked."""
+
+    store: Store
+    task: Task
+    packet: Packet | None
+    destination: Destination | None
+    """Unset if the work is done in the checkout itself."""
 
 
 def work(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Receipt:
-    """Take an objective to a reviewed result."""
-    project, task, given = read_request(caller, request, options)
-    with launching.engine_in(caller, project.top, options) as engine:
-        run = storage.live(caller.ledger, project.top)
-        if run and run.builds and run.objective != task.objective:
+    """Take an objective to a reviewed result, or resume the unfinished run that has this objective."""
+    job = read_request(caller, request, options)
+    run = _unfinished(caller.ledger, job, request)
+    if run is None and job.destination:
+        run = _open_apart(caller, job, request, options)
+    top = job.store.project.top
+    with launching.engine_for(caller, run, options) if run else launching.engine_in(caller, top, options) as engine:
+        if (
+            run is None
+            and (run := storage.live(caller.ledger, top))
+            and run.builds
+            and run.objective != job.task.objective
+        ):
             raise steps.already_active(run)
-        if run and run.question:
-            return receipt(run)
-        launcher = engine.launcher(run or storage.ensure(caller.ledger, project)[0])
-        launcher.handle.observe()
-        launching.set_task(caller, launcher, task, keeps_bound=request.max_fixes is None)
-        if given and given != launcher.handle.run.packet:
-            steps.attach(launcher.handle, given, caller.actor)
-        driver.drive(launcher, builds=True)
+        launcher = engine.launcher(run or storage.ensure(caller.ledger, job.store.project)[0])
+        if launcher.handle.run.live and not launcher.handle.run.question:
+            launcher.handle.observe()
+            launching.set_task(caller, launcher, job.task, keeps_bound=request.max_fixes is None)
+            if job.packet and job.packet != launcher.handle.run.packet:
+                steps.attach(launcher.handle, job.packet, caller.actor)
+            driver.drive(launcher, builds=True)
     return receipt(launcher.handle.run)
 
 
@@ -59,17 +87,83 @@ def resume(caller: Caller, name: str | None, options: Options = USUAL) -> Receip
     return receipt(launcher.handle.run)
 
 
-def read_request(caller: Caller, request: WorkRequest, options: Options) -> tuple[Project, Task, Packet | None]:
-    """Check a request, and return its project, its task, and the packet that it gives or implies."""
+def read_request(caller: Caller, request: WorkRequest, options: Options) -> Job:
+    """Check a request, and return its task, the packet that it gives or implies, and where its result goes."""
     storage.refuse_recursion()
     if (request.packet is not None and request.own) or (request.complex and not request.own):
         cause = "a packet names its own paths and lane"
         raise Refusal("ARGUMENT_INVALID", cause, "Give --own [--complex], or --packet.")
-    project = caller.workplace()
+    store = Store(caller.workplace())
     given = None if request.packet is None else runs.read_packet(request.packet)
     objective = request.objective or (given.objective.outcome if given else "")
     task = launching.new_task(caller, objective, request.checks, options, builds=True, max_fixes=request.max_fixes)
     if request.own:
-        owned = [packet.as_pattern(typed, project.top, caller.folder) for typed in request.own]
+        owned = [packet.as_pattern(typed, store.project.top, caller.folder) for typed in request.own]
         given = packet.compose(objective, owned, "complex-implementer" if request.complex else None)
-    return project, task, given
+    return Job(store, task, given, _destination(caller, store, request))
+
+
+def origin_of(job: Job, request: WorkRequest) -> Origin:
+    """Return what a new run of this job would start from. Refuses what could not be delivered in the end (E1)."""
+    delegated = job.packet.execution_contract.delegated_git_operations if job.packet else []
+    if job.destination and (undeliverable := {"tag", "push"}.intersection(delegated)):
+        cause = f"the packet delegates `{min(undeliverable)}`, which has no effect outside a workspace"
+        raise Refusal("ARGUMENT_INVALID", cause, "Give --here, or do that yourself afterwards.")
+    if request.branch is None:
+        return opening.at_checkout(job.store)
+    commits.require_free(job.store.project, request.branch)
+    commits.require_identity(job.store.project)
+    return opening.at_commit(job.store, request.start or "HEAD")
+
+
+def _destination(caller: Caller, store: Store, request: WorkRequest) -> Destination | None:
+    if request.start is not None and request.branch is None:
+        raise Refusal("ARGUMENT_INVALID", "--from says where a new branch starts", "Give --branch NAME too.")
+    here = request.here or rules_in_force(caller.ledger, store).policy.here
+    if here and request.branch is not None:
+        setting = "--here" if request.here else "`here = true` in mandatemarshal.toml"
+        raise Refusal("ARGUMENT_INVALID", f"{setting} works in the checkout itself, so there can be no --branch")
+    if here:
+        return None
+    return Destination("checkout") if request.branch is None else Destination("branch", request.branch)
+
+
+def _unfinished(ledger: Ledger, job: Job, request: WorkRequest) -> Run | None:
+    """Return the latest live run of `work` with this objective, unless the request asks for another place."""
+    names_a_place = request.here or request.branch is not None
+    for run in reversed(storage.live_from(ledger, job.store.project.top)):
+        is_same_place = run.destination == job.destination if names_a_place else run.place in _PLACES_OF_WORK
+        if run.builds and run.objective == job.task.objective and is_same_place:
+            return run
+    return None
+
+
+def _open_apart(caller: Caller, job: Job, request: WorkRequest, options: Options) -> Run:
+    """Open a run in a workspace. What can be refused is refused first, so that no run is left behind."""
+    ledger, project = caller.ledger, job.store.project
+    caller.require_write_access()
+    launching.pick_host(caller, options)
+    origin = origin_of(job, request)
+
+    def refuse_a_rival(_: Transaction, opened: Run) -> None:
+        for other in storage.all_live(ledger):
+            if other.id != opened.id and _are_rivals(opened, other):
+                raise steps.already_active(other)
+
+    before = storage.last_ended(ledger, project.top, _PLACES_OF_WORK)
+    run = opening.open_apart(
+        ledger, job.store, job.task, origin, job.destination, packet=job.packet, follows=before, also=refuse_a_rival
+    )
+    if caller.progress.on_event:
+        for _, event in storage.history(ledger, run.id):
+            caller.progress.on_event(run, event)
+    return run
+
+
+def _are_rivals(run: Run, other: Run) -> bool:
+    """Whether two runs are to make the same branch, or were opened at the same moment for the same request."""
+    if not (run.destination and other.destination and run.project == other.project):
+        return False
+    if run.place == other.place == "branch":
+        return commits.clash(str(run.destination.name), str(other.destination.name))
+    return (run.worktree, run.destination, run.objective) == (other.worktree, other.destination, other.objective)

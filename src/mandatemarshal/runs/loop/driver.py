@@ -6,7 +6,7 @@ from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import intermediate
 from mandatemarshal.runs import delivering, events, steps, storage
 from mandatemarshal.runs.handle import Aborted, RunHandle
-from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing
+from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing, screening
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.run import Breach, Run
 from mandatemarshal.runs.verify import verification
@@ -45,12 +45,16 @@ def drive(launcher: Launcher, *, builds: bool, completes: bool = True) -> None:
             raise
         except KeyboardInterrupt:
             _interrupted(handle)
+    if not handle.run.live:
+        handle.release_workspace()
 
 
 def _pick_up(handle: RunHandle) -> None:
     """Settle what happened since the run was last driven."""
-    if handle.run.hold:
+    if hold := handle.run.hold:
         handle.record(events.RunResumed(by=storage.caller()))
+        if hold.code == screening.NO_PROGRESS and not all(result.passed for result in handle.run.checks):
+            _verify(handle)  # What kept the check failing may have been mended, and then no implementer is needed.
     if handle.run.implementer_is_at_work:
         implementing.end_interrupted(handle, at_once=False)
     if handle.run.phase == "passed" and _has_new_history(handle):
@@ -101,6 +105,12 @@ def _verify(handle: RunHandle) -> bool:
         elif verification.screen(handle):
             message = "The change is exactly what got the FIX. Put the findings right, or dispute them."
             handle.record(events.SentBack([Breach("RUN_RECEIPT_CORRECTION_REQUIRED", "the whole change", message)]))
+        return False
+    if not (handle.run.workspace or implementing.has_workplace(handle)):
+        return False
+    if faults := screening.faults(handle):
+        if verification.screen(handle):
+            screening.send_back(handle, faults)
         return False
     if passed := verification.verify(handle, prepare=True):
         steps.accept(handle, "marshal")

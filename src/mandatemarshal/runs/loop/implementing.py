@@ -3,15 +3,17 @@
 from typing import Any
 
 from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.runs import authorship, escalation, events, storage
 from mandatemarshal.runs.escalation import Conflict
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.loop import prompts
+from mandatemarshal.runs.loop import prompts, screening
 from mandatemarshal.runs.loop.launcher import Launcher, new_thread
 from mandatemarshal.runs.packet import Trigger
-from mandatemarshal.runs.run import Baseline, Breach, Report, Run
+from mandatemarshal.runs.run import Attempt, Baseline, Breach, Report, Run
 from mandatemarshal.runs.verify import commands, ownership, verification, verifiers
+from mandatemarshal.workspaces.setup_commands import SetupFailed
 
 
 class Dispute(Record):
@@ -29,16 +31,26 @@ class Answer(Report):
 def implement(launcher: Launcher) -> None:
     handle, run = launcher.handle, launcher.handle.run
     assert run.lane, "an incomplete packet never reaches an implementer (R8)"
-    first = not (run.launches_of("implementer") or (run.baseline and run.baseline.left))
-    if not (first or verification.screen(handle)) or not launcher.admit(run.lane, "fresh-reviewer"):
+    is_first = (
+        run.implementer is None
+        if run.origin
+        else not (run.launches_of("implementer") or (run.baseline and run.baseline.left))
+    )
+    if not (is_first or verification.screen(handle)):
         return
-    findings = prompts.to_mend(run)
+    got_nowhere = screening.lack_of_progress(handle)
+    if got_nowhere and run.attempt and run.attempt.is_retry:
+        screening.stop(handle, got_nowhere)
+        return
+    if not (launcher.admit(run.lane, "fresh-reviewer") and has_workplace(handle)):
+        return
+    findings, before = prompts.to_mend(run), handle.candidate.content
     prompt = prompts.for_implementer(handle, findings)
-    baseline = _baseline(handle) if first else None
-    refs = authorship.refs(handle.store, handle.candidate)
+    baseline = _baseline(handle) if is_first and run.origin is None else None
+    refs = authorship.refs(handle.working_store, handle.candidate)
     authorship.keep_trees(handle.store, run.id, refs.tree)
-    handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs))
-    before = handle.candidate.content
+    handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs, Attempt(before, bool(got_nowhere))))
+    handle.was_rebuilt = False
     result = launcher.launch(run.lane, prompt, Answer, findings=findings)
     handle.observe()
     report = result.answer and _bounded(result.answer)
@@ -59,6 +71,20 @@ def implement(launcher: Launcher) -> None:
         verification.screen(handle)  # What it broke before it failed goes to the Owner now, ahead of any abort.
 
 
+def has_workplace(handle: RunHandle) -> bool:
+    """Make the run's workspace ready, if it is to have one. If that fails, hold the run and return False."""
+    if handle.run.destination is None:
+        return True
+    try:
+        handle.ready_workspace()
+    except Refusal as refusal:
+        if isinstance(refusal, SetupFailed) and handle.run.implementer:
+            return True  # An earlier implementer broke it, and the next one is to mend it.
+        handle.hold(Hold(refusal.code, text.sentence(refusal.message)))
+        return False
+    return True
+
+
 def _edits_denied(host: str, denied: list[str]) -> Hold:
     """The hold for an implementer whose host let it change nothing. Another would fare no better (E1)."""
     what = text.one_line(text.excerpt(text.listed(list(dict.fromkeys(denied))), 400))
@@ -70,10 +96,10 @@ def _edits_denied(host: str, denied: list[str]) -> Hold:
 
 
 def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:
-    """Close the account of an implementer that was stopped. After a kill, anyone may have edited since."""
+    """Close the account of an implementer that was stopped. After a kill, anyone may have edited the checkout."""
     misconduct = _moved_refs(handle)
     packet = handle.run.packet
-    if not at_once and packet and (strays := packet.unowned(verifiers.written(handle))):
+    if not (at_once or handle.run.origin) and packet and (strays := packet.unowned(verifiers.written(handle))):
         misconduct.append(ownership.unattributed(strays))
     handle.record(_ended(handle, None, misconduct))
 
@@ -92,7 +118,7 @@ def _baseline(handle: RunHandle) -> Baseline:
 
 def _moved_refs(handle: RunHandle) -> list[Breach]:
     assert handle.run.refs_at_launch
-    return commands.judge_refs(handle, handle.run.refs_at_launch)
+    return [] if handle.was_rebuilt else commands.judge_refs(handle, handle.run.refs_at_launch)
 
 
 def _consequences(run: Run, answer: Answer, report: Report) -> list[events.Event]:

@@ -72,6 +72,7 @@ class Launcher(NamedTuple):
         say = handle.on_activity or (lambda _: None)
         say(f"The {role} is at work")
         shared = {"packet": run.packet, "rules": [as_json(rule) for rule in handle.in_force.rules], "findings": []}
+        workspace = None if copy else handle.workspace()
         outcome = self._counted_if_stopped(
             Launch(
                 role=role,
@@ -79,8 +80,10 @@ class Launcher(NamedTuple):
                 route=route,
                 prompt=text.storable(prompt),
                 result_schema=msgspec.json.schema(record),
-                folder=copy or run.worktree,
+                folder=copy or handle.folder,
                 read_only=copy is not None,
+                checkout=run.worktree if workspace else None,
+                variables=workspace.variables() if workspace else {},
                 readable=list(readable),
                 request=msgspec.to_builtins(shared | request),
                 inherit=self.lock,

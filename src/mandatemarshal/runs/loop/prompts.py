@@ -19,6 +19,11 @@ from mandatemarshal.runs.run import Run
 from mandatemarshal.runs.verify import checks, facts
 
 _NO_OBJECTIVE = "None was stated. Work out what the change means to do, and judge whether it does that safely."
+_IN_A_WORKSPACE = (
+    "Your working folder is a private copy of the project. Write in no other checkout of it, even if the task names a"
+    " path there. Only files that git does not ignore are checked and delivered, as one change: commits, tags and"
+    " branches stay here."
+)
 
 
 def for_planner(handle: RunHandle) -> str:
@@ -33,13 +38,13 @@ def for_planner(handle: RunHandle) -> str:
 
 def for_implementer(handle: RunHandle, findings: list[Remark]) -> str:
     run = handle.run
-    earlier = (
-        "An earlier implementer's work is in the worktree. Go on from it." if run.launches_of("implementer") else ""
-    )
+    has_work = run.launches_of("implementer") or (run.origin and run.origin.seeded)
+    earlier = "An earlier implementer's work is in your working folder. Go on from it." if has_work else ""
     return _document(
         charter("implementer"),
         *_orders(handle),
         ("Checks that must pass", _block([spec.command for spec in checks.required(handle)])),
+        ("Where you work", _IN_A_WORKSPACE if run.origin else ""),
         ("Where things stand", earlier),
         ("What you must put right", _findings(findings)),
     )
@@ -85,7 +90,10 @@ def to_mend(run: Run) -> list[Remark]:
 
 def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str, str]]:
     run = handle.run
-    packet = json.dumps(msgspec.to_builtins(run.packet), indent=1, ensure_ascii=False)
+    fields = msgspec.to_builtins(run.packet)
+    if run.packet and run.packet.objective.outcome.strip() == run.objective:
+        fields["objective"]["outcome"] = "The objective above."
+    packet = json.dumps(fields, indent=1, ensure_ascii=False)
     decisions = []
     for question in run.questions:
         private = for_reviewer and question.code == escalation.BLOCKED  # It is in the implementer's words (R4).

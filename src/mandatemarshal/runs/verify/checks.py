@@ -88,8 +88,20 @@ def run_due(handle: RunHandle, *, again: bool = False) -> list[Breach]:
 def _run(handle: RunHandle, spec: CheckSpec) -> CheckResult:
     if handle.on_activity:
         handle.on_activity(f"Running {spec.command}")
-    top, stream = handle.run.worktree, handle.run.id
-    return running.run_check(spec, top, trace_stream=stream, sandbox_required=handle.sandbox_required)
+    top, stream, required = handle.run.worktree, handle.run.id, handle.sandbox_required
+    if handle.run.origin is None:
+        return running.run_check(spec, top, trace_stream=stream, sandbox_required=required)
+    from mandatemarshal.checks.runner import Runner
+
+    seen, setup = handle.candidate, handle.in_force.policy.setup
+    with Runner(handle.store, seen.head, trace_stream=stream, setup=setup, sandbox_required=required) as runner:
+        done = runner.run(spec, seen.content)
+    if done.tree != seen.content:
+        if not (handle.run.destination and spec in handle.in_force.prepare):
+            cause = f"`{spec.command}` changed tracked files, so its result is for other bytes."
+            raise Held("RUN_RECEIPT_CHECK_CHANGED_WORKTREE", cause)
+        handle.adopt(done.tree)
+    return done.result
 
 
 def _failure(handle: RunHandle, result: CheckResult) -> Breach:

@@ -40,7 +40,9 @@ class Conduct(NamedTuple):
     def of(cls, run: Run) -> Self:
         contract = run.packet.execution_contract if run.packet else None
         launched = bool(run.launches_of("implementer"))
-        return cls(contract, run.worktree, launched, run.commands_seen, run.commands_met, run.misconduct)
+        return cls(
+            contract, run.workspace or run.worktree, launched, run.commands_seen, run.commands_met, run.misconduct
+        )
 
 
 def verify(conduct: Conduct, checks: Sequence[CheckSpec], waived: Collection[str]) -> Outcome:
@@ -84,7 +86,7 @@ def judge_commands(handle: RunHandle, lines: Iterable[str], trust: Trust) -> eve
     contract = _contract(handle.run)
     met, misconduct = set(), []
     for line in lines:
-        effects = tools.of_command(line, handle.run.worktree)
+        effects = tools.of_command(line, handle.folder)
         met |= {item.command for item in contract.required_commands if _runs(item.command, line, effects)}
         faults = list(faults_of(contract, line, effects))
         for rule in handle.in_force.rules:
@@ -111,14 +113,15 @@ def faults_of(contract: ExecutionContract, line: str, effects: Effects) -> Itera
 
 def judge_refs(handle: RunHandle, before: Refs) -> list[Breach]:
     """What moved between `before` and the observed candidate without being delegated."""
-    delegated, after = _contract(handle.run).delegated_git_operations, authorship.refs(handle.store, handle.candidate)
+    delegated, store = _contract(handle.run).delegated_git_operations, handle.working_store
+    after = authorship.refs(store, handle.candidate)
     moves = []
     if "commit" in delegated:
         pass
     elif (before.head, before.branch) != (after.head, after.branch):
         start, end = (f"{refs.branch or 'no branch'} at {(refs.head or 'no commit')[:10]}" for refs in (before, after))
         moves.append(("HEAD", f"HEAD moved from {start} to {end} while the implementer worked"))
-    elif places := authorship.commits_aside(handle.store, before, after):
+    elif places := authorship.commits_aside(store, before, after):
         moves.append(
             (f"commit {after.reflog}", f"A commit was made in {text.listed(places)} while the implementer worked")
         )

@@ -18,7 +18,7 @@ BOUNDS: tuple[Verifier, ...] = (
     lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, excused(on)),
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
-    lambda on: artifacts.verify(on.run.packet, on.run.worktree, on.run.baseline),
+    lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
 )
 """These only read, so they are asked again at every step that relies on them."""
 

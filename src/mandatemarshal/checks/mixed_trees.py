@@ -25,7 +25,7 @@ class Split:
     """A change as one test command sees it. Documents are neither tests nor source."""
 
     def __init__(self, store: Store, base: str, candidate: str, command: str, declared: Sequence[str] = ()) -> None:
-        self._store, self._base, self._candidate = store, base, candidate
+        self._store, self.base, self.candidate = store, base, candidate
         self._words = {word.removeprefix("./").rstrip("/") for word in re.split(r"""[\s;&|()<>='":]+""", command)}
         changes = {change.path: change for change in store.changes(base, candidate)}
         paths = list(changes)
@@ -53,7 +53,7 @@ class Split:
     def named_new_tests(self) -> list[str]:
         """The added test files that the command names, as a file, as a Python module or by a new folder."""
         added = [change.path for change in self._tests if change.before is None]
-        folders = self._store.entries(self._base, sorted(trees.above(added) & self._words - {""}))
+        folders = self._store.entries(self.base, sorted(trees.above(added) & self._words - {""}))
         new_folders = tuple(f"{folder}/" for folder, entry in folders.items() if entry is None)
         return [
             path
@@ -74,13 +74,13 @@ class Split:
     def with_old_tests(self) -> str:
         """The candidate with the base's tests, fixtures and test settings. Added ones stay only if they are named."""
         old = {change.path: change.before for change in self._tests if change.path not in self.named_new_tests}
-        return trees.edit(self._store, self._candidate, old | self._old_manifests)
+        return trees.edit(self._store, self.candidate, old | self._old_manifests)
 
     def with_old_source(self) -> str:
         """The candidate with everything but its tests and documents as the base has it."""
         kept = self._old_manifests  # Their test settings belong to the new tests.
         old = {change.path: change.before for change in self._others if change.path not in kept}
-        return trees.edit(self._store, self._candidate, old)
+        return trees.edit(self._store, self.candidate, old)
 
     @cached_property
     def _old_manifests(self) -> dict[str, str | None]:

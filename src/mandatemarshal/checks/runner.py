@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 from mandatemarshal.base import config
-from mandatemarshal.checks import memory, running
+from mandatemarshal.checks import memory, running, summaries
 from mandatemarshal.checks.running import CheckRun, CheckSpec
 from mandatemarshal.sandbox import confine
 from mandatemarshal.workspaces import checking, environment
@@ -90,7 +90,8 @@ class Runner:
             after = self._workspace.tree_now(new_files=new_files)
             if after != tree:
                 self._holding = None
-        done = CheckRun(running.result_of(spec, ended), ended.output, after)
+        summary = summaries.read(ended.output)
+        done = CheckRun(running.result_of(spec, ended, summary), ended.output, after, summary)
         running.keep_output(trace_stream or self._trace_stream, spec.command, ended.output)
         if is_plain and after == tree and ended.exit_code is not None:
             memory.keep(self._store, self._key(spec, tree), done)
@@ -99,6 +100,10 @@ class Runner:
     def recall(self, spec: CheckSpec, tree: str) -> CheckRun | None:
         """How this check last ended on this tree and in this environment, if that was lately."""
         return memory.recall(self._store, self._key(spec, tree), spec)
+
+    def forget_output(self) -> None:
+        """Have the next check start from its tree and the environment alone."""
+        self._holding = None
 
     def written_ignored(self) -> list[str]:
         """The untracked files that the checks of the present tree have written in the workspace, but for caches."""

@@ -3,9 +3,10 @@
 import hashlib
 from typing import TYPE_CHECKING, NamedTuple
 
-from mandatemarshal.base import config, text
+from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
+from mandatemarshal.checks.summaries import Counts, Summary
 from mandatemarshal.ledger import trace
 
 if TYPE_CHECKING:
@@ -34,6 +35,13 @@ class CheckResult(Record):
     stopped_by_sandbox: bool = False
     network: bool = False
     expected_exit: int = 0
+    tests: Counts | None = None
+    base_tests: Counts | None = None
+    """Each is set where the runner's output shows it."""
+    still_failing: list[str] = []
+    """The tests that failed on the base and still do as the base has them, so that editing tests made this pass."""
+    builds: bool = False
+    """Whether it left files that a later check may need."""
 
     @property
     def spec(self) -> CheckSpec:
@@ -43,27 +51,34 @@ class CheckResult(Record):
     def ending(self) -> str:
         return f"timed out after {self.seconds:.0f} s" if self.exit_code is None else f"exited {self.exit_code}"
 
+    @property
+    def tally(self) -> str:
+        """Its counts beside the base's, in words. Empty if it printed none."""
+        on_base = f" (base: {self.base_tests})" if self.base_tests else ""
+        return f"{self.tests or 'no counts'}{on_base}" if self.tests or self.base_tests else ""
+
+    @property
+    def how_it_came_to_pass(self) -> str:
+        """`still_failing`, as a sentence."""
+        names = text.listed(self.still_failing)
+        return f"These failed on the base, and as the base has them they still do, so the tests changed: {names}"
+
 
 class CheckRun(NamedTuple):
     result: CheckResult
     output: str
     tree: str
     """The tree that the check left. If it was given another, it changed files and its result is for neither."""
+    summary: Summary
+    """Read from the whole output, of which a recalled run has only an excerpt."""
+
+    @property
+    def failed(self) -> bool:
+        """Whether it failed, or exited 0 while it reported failures."""
+        return not self.result.passed or self.summary.has_failures
 
 
-def run_check(spec: CheckSpec, folder: str, *, trace_stream: str, sandbox_required: bool = False) -> CheckResult:
-    from mandatemarshal.sandbox import confine
-
-    settings = config.load()
-    network = spec.network or spec.command in settings.network_checks
-    ended = confine.run(
-        spec.command, folder=folder, timeout=settings.check_timeout, network=network, required=sandbox_required
-    )
-    keep_output(trace_stream, spec.command, ended.output)
-    return result_of(spec, ended)
-
-
-def result_of(spec: CheckSpec, ended: "Confined") -> CheckResult:
+def result_of(spec: CheckSpec, ended: "Confined", summary: Summary) -> CheckResult:
     passed = ended.exit_code == spec.expected_exit
     return CheckResult(
         command=spec.command,
@@ -75,6 +90,7 @@ def result_of(spec: CheckSpec, ended: "Confined") -> CheckResult:
         stopped_by_sandbox=ended.stopped_by_sandbox and not passed,
         network=spec.network,
         expected_exit=spec.expected_exit,
+        tests=summary.counts,
     )
 
 

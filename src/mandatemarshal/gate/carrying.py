@@ -182,7 +182,7 @@ def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -
         sandbox_required=sandbox_required,
     ) as runner:
         for check in checks:
-            result, _, left = runner.run(check, span.tree)
+            result, _, left, _ = runner.run(check, span.tree)
             if left != span.tree or not result.passed:
                 ending = "changed the files that it checks" if result.passed else result.ending
                 cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {ending}"

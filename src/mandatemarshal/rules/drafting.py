@@ -30,6 +30,7 @@ def draft(
     protect: Sequence[str] = (),
     require_body: Sequence[str] = (),
     check_commands: Sequence[str] = (),
+    keep_tests: bool = False,
     source: str | None = None,
 ) -> Rule:
     """A valid rule with no id, author or time of issue yet."""
@@ -42,7 +43,7 @@ def draft(
         "",
         kind,
         wording,
-        enforce=enforce or any((deny_actions, deny_commands, protect, require_body, check_commands)),
+        enforce=enforce or any((deny_actions, deny_commands, protect, require_body, check_commands, keep_tests)),
         expires_at=expires_at,
         scope=agents.parse_scope(scope),
         project=project.root if project else None,
@@ -53,6 +54,7 @@ def draft(
         protect_compiled=_compiled(protect, project),
         require_body=tuple(map(_expression, require_body)),
         check_commands=tuple(check_commands),
+        keep_tests=keep_tests,
         source=source,
     )
     _limit(kind, len(describe(rule).encode()))

@@ -37,6 +37,7 @@ class _Contract(Document):
     deny_command: list[str] = []
     require_body: list[str] = []
     check: list[Filled] = []
+    keep_tests: bool = False
 
 
 class _File(Document):
@@ -44,6 +45,7 @@ class _File(Document):
     check: list[StandingCheck] = []
     contract: list[_Contract] = []
     setup: list[Setup] = []
+    tests: list[str] = []
     here: bool = False
     targets: list[Filled] = []
 
@@ -55,6 +57,8 @@ class Policy(NamedTuple):
     setup: Sequence[Setup] = ()
     here: bool = False
     """Whether implementers and checks run in the checkout, as with `--here`."""
+    tests: Sequence[str] = ()
+    """Patterns for the test files that the usual names miss."""
     targets: tuple[str, ...] = ()
     """Patterns for the names of more target branches."""
 
@@ -109,13 +113,21 @@ def parse(content: bytes) -> Policy:
     document = documents.parse(content, POLICY_FILE, "POLICY_INVALID")
     file = documents.convert(document, _File, POLICY_FILE, "POLICY_INVALID")
     try:
-        for paths in [check.paths for check in file.check] + [step.paths for step in file.setup]:
+        for paths in [check.paths for check in file.check] + [step.paths for step in file.setup] + [file.tests]:
             patterns.compile_patterns(paths)
         contracts = {rule.id: rule for rule in map(_rule, file.contract)}
     except Refusal as refusal:
         raise Refusal("POLICY_INVALID", f"{POLICY_FILE}: {refusal.cause}", refusal.next_step) from refusal
     targets = tuple(pattern.strip().removeprefix("refs/heads/") for pattern in file.targets)
-    return Policy(file.prepare, file.check, list(contracts.values()), setup=file.setup, here=file.here, targets=targets)
+    return Policy(
+        file.prepare,
+        file.check,
+        list(contracts.values()),
+        setup=file.setup,
+        here=file.here,
+        tests=file.tests,
+        targets=targets,
+    )
 
 
 def pending(project: Project, in_force: list[Rule]) -> str | None:
@@ -140,6 +152,7 @@ def _rule(contract: _Contract) -> Rule:
         protect=contract.protect,
         require_body=contract.require_body,
         check_commands=contract.check,
+        keep_tests=contract.keep_tests,
         source=POLICY_FILE,
     )
     digest = hashlib.sha256(encode(rule._replace(protect_compiled=())).encode()).hexdigest()

@@ -45,11 +45,13 @@ class Rule(NamedTuple):
     """It stands in for a rule that could not be read, and its text says so (M4)."""
     lapsed: bool = False
     """A team's mandate had expired by the server's clock when it was read. This is never stored."""
+    keep_tests: bool = False
+    """Whether a change that breaks the base's tests goes to the Owner."""
 
     @property
     def blocks_everything_public(self) -> bool:
         checks = self.deny_actions or self.deny_commands or self.protect or self.require_body or self.check_commands
-        return self.enforce and not checks
+        return self.enforce and not (checks or self.keep_tests)
 
 
 def encode(rule: Rule) -> str:
@@ -102,6 +104,7 @@ def as_json(rule: Rule) -> dict[str, object]:
         ("protect", rule.protect and list(rule.protect)),
         ("requireBody", rule.require_body and list(rule.require_body)),
         ("checks", rule.check_commands and list(rule.check_commands)),
+        ("keepTests", rule.keep_tests),
         ("source", rule.source),
         ("unreadable", rule.unreadable),
     )
@@ -123,6 +126,7 @@ def effect(rule: Rule) -> str:
         ("protects", rule.protect),
         ("a pull request's body must match", [f"/{pattern}/" for pattern in rule.require_body]),
         ("a change must pass", [f"`{command}`" for command in rule.check_commands]),
+        ("only the Owner lets a change break", ["the existing tests"] if rule.keep_tests else []),
     )
     return "enforced: " + "; ".join(f"{verb} {', '.join(items)}" for verb, items in parts if items)
 

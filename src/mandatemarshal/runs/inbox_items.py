@@ -24,11 +24,10 @@ def update_inbox(tx: Transaction, run: Run) -> None:
         inbox.post(tx, _hold(run, hold))
     else:
         inbox.settle(tx, "hold", run.id)
-    latest = next((review.findings for review in reversed(run.reviews) if review.verdict), [])
     for finding in run.findings:
         if finding.dispute is None:
             continue
-        if run.live and finding in latest and finding.overruled is None and finding.upheld is None:
+        if run.live and finding.awaits_ruling:
             inbox.post(tx, _dispute(run, finding))
         else:
             inbox.settle(tx, "dispute", f"{run.id}/{finding.id}")
@@ -93,6 +92,11 @@ def _dispute(run: Run, finding: Finding) -> Item:
     ]
     summary = f"{finding.id} is disputed: {finding.message}"
     details = [f"At: {finding.reference}", f"Evidence against it: {finding.dispute}"]
+    if finding in run.disputes_to_answer and run.latest_verdict:
+        since = [each for each in run.latest_verdict.findings if each.blocks and each.id != finding.id]
+        details += [f"Raised since, as {each.id}: {each.message}" for each in since[:10]]
+        if since:
+            details.append(f"If one makes the same point: mandatemarshal run overrule {short_name(run.id)} FINDING")
     return Item("dispute", f"{run.id}/{finding.id}", summary, answers, details, run.worktree)
 
 

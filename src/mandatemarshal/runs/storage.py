@@ -196,11 +196,17 @@ def _share(tx: Transaction, run: Run, event: events.Event) -> None:
                 "INSERT OR REPLACE INTO fixes VALUES (?, ?, ?)", run.project, review.candidate_id, _encode(review)
             )
         case events.FindingRuledOn():
-            finding = events.find(run, event.finding_id)
-            review = next(review for review in run.reviews if finding in review.findings)
-            key = run.project, review.candidate_id
-            if (latest := fix_on(tx.ledger, *key)) and latest.thread == review.thread:
-                tx.execute("UPDATE fixes SET review = ? WHERE project = ? AND candidate = ?", _encode(review), *key)
+            ruled = {finding.id for finding in events.restatements(run, event.finding_id)}
+            for each in run.reviews:
+                if any(finding.id in ruled for finding in each.findings):
+                    _update_fix(tx, run.project, each)
+
+
+def _update_fix(tx: Transaction, project: str, review: Review) -> None:
+    """Store the Owner's rulings with a FIX, if it is still the one that stands on its bytes."""
+    key = project, review.candidate_id
+    if (latest := fix_on(tx.ledger, *key)) and latest.thread == review.thread:
+        tx.execute("UPDATE fixes SET review = ? WHERE project = ? AND candidate = ?", _encode(review), *key)
 
 
 def not_fresh(thread: str, why: str) -> Refusal:

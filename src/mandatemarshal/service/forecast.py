@@ -8,7 +8,7 @@ from mandatemarshal.runs.loop import prompts, review_input
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.run import Destination
-from mandatemarshal.runs.verify import verification
+from mandatemarshal.runs.verify import checks
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, Options, pick_host
 from mandatemarshal.service.work import WorkRequest, origin_of, read_request
@@ -68,7 +68,7 @@ def forecast(caller: Caller, request: WorkRequest, options: Options = USUAL) -> 
         job.destination,
         host.name,
         routes,
-        verification.all_checks(handle),
+        checks.required(handle),
         rules,
         task.max_fixes,
         size,

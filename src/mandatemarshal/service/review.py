@@ -13,7 +13,7 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.loop import driver, review_input
 from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.runs.run import Run, Task
-from mandatemarshal.runs.verify import bounds, verification
+from mandatemarshal.runs.verify import checks, contracts
 from mandatemarshal.service import launching, runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, Options
@@ -75,13 +75,14 @@ def _already_passed(found: RunHandle, task: Task, blobs: list[str]) -> Run | Non
     if not (run and run.phase == "completed" and run.review and run.review.trust == "observed" and run.terms):
         return None
     fix = storage.fix_on(found.ledger, run.project, found.candidate.id)
+    excused = run.waived | path_waivers.of_last_run(found.ledger, run.worktree)
     same = (
         run.review.candidate_id == found.candidate.id
         and found.base.tree in (run.terms.base.tree, found.candidate.tree)
         and found.terms.contracts == run.terms.contracts
         and task.objective in (None, run.objective)
         and set(task.checks) <= {result.command for result in run.checks}
-        and not any(bounds.conflicts(found, run.waived | path_waivers.of_last_run(found.ledger, run.worktree)))
+        and not contracts.verify(found.in_force.rules, found.changed, [], excused).breaches
         and set(blobs) <= set(run.review.shown)
     )
     return run if same and not (fix and fix.blocks) else None
@@ -90,7 +91,7 @@ def _already_passed(found: RunHandle, task: Task, blobs: list[str]) -> Run | Non
 def _checked_too(caller: Caller, covered: gate.Decision, task: Task) -> gate.Decision:
     """Run the checks that are asked now of a commit that needs no review, and hold it if one fails."""
     span = covered.span
-    due = coverage.unchecked(span.ledger, span.project, span.tree, verification.task_checks(task))
+    due = coverage.unchecked(span.ledger, span.project, span.tree, checks.task_checks(task))
     failure = run_checks(span, due, sandbox_required=caller.sandboxed) if due else None
     return covered._replace(how=None, hold=failure) if failure else covered
 

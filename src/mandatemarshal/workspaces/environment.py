@@ -57,6 +57,14 @@ class Environment(NamedTuple):
     checkouts: list[str]  # Where else the project's code is.
     kinds: Kinds
 
+    def own_files(self) -> dict[str, float]:
+        """The files that are neither caches nor dependencies, each with the time of its last edit."""
+        return {
+            path: entry.st_mtime
+            for path, entry in self.entries.items()
+            if not (stat.S_ISDIR(entry.st_mode) or self.kinds.is_dependency(path) or self.kinds.is_cache(path))
+        }
+
     def source(self, path: str) -> str:
         """Where an entry really is."""
         for root, place in self.borrowed.items():
@@ -92,16 +100,6 @@ def read(store: Store) -> Environment:
         entries |= {root + path.removeprefix(name): found for path, found in scan(parent, [name]).items()}
     roots = sorted(root for root in {*roots, *borrowed} if root in entries)
     return Environment(top, roots, entries, borrowed, checkouts, Kinds(entries))
-
-
-def own_files(store: Store) -> dict[str, float]:
-    """The checkout's ignored files that are neither caches nor dependencies, each with the time of its last edit."""
-    found = read(store)
-    return {
-        path: entry.st_mtime
-        for path, entry in found.entries.items()
-        if not (stat.S_ISDIR(entry.st_mode) or found.kinds.is_dependency(path) or found.kinds.is_cache(path))
-    }
 
 
 def scan(top: str, roots: Iterable[str], left_out: Container[str] = ()) -> Entries:

@@ -6,7 +6,8 @@ from typing import get_args
 import msgspec
 
 from mandatemarshal.base import text
-from mandatemarshal.checks import running
+from mandatemarshal.checks import running, signals
+from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.hosts.charters import charter
 from mandatemarshal.rules.rule import describe
 from mandatemarshal.runs import escalation
@@ -19,6 +20,8 @@ from mandatemarshal.runs.run import Run
 from mandatemarshal.runs.verify import checks, facts
 
 _NO_OBJECTIVE = "None was stated. Work out what the change means to do, and judge whether it does that safely."
+_OVERRULED = "If one of these repeats a finding that the Owner overruled, leave the code as it is, and dispute it."
+_EXCERPT_LIMIT = 2000
 _IN_A_WORKSPACE = (
     "Your working folder is a private copy of the project. Write in no other checkout of it, even if the task names a"
     " path there. Only files that git does not ignore are checked and delivered, as one change: commits, tags and"
@@ -40,22 +43,23 @@ def for_implementer(handle: RunHandle, findings: list[Remark]) -> str:
     run = handle.run
     has_work = run.launches_of("implementer") or (run.origin and run.origin.seeded)
     earlier = "An earlier implementer's work is in your working folder. Go on from it." if has_work else ""
+    overruled = any(finding.overruled for finding in run.findings)
     return _document(
         charter("implementer"),
         *_orders(handle),
         ("Checks that must pass", _block([spec.command for spec in checks.required(handle)])),
         ("Where you work", _IN_A_WORKSPACE if run.origin else ""),
         ("Where things stand", earlier),
-        ("What you must put right", _findings(findings)),
+        ("What you must put right", _findings(findings) + (f"\n\n{_OVERRULED}" if findings and overruled else "")),
     )
 
 
 def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
     """It holds nothing of the implementer's words or context (R4)."""
     run = handle.run
-    ran = [f"{result.command}: {result.ending}" for result in run.checks]
+    ran = [line for result in run.checks for line in _check_lines(result)]
     yours = [f"{fact.field}: {fact.subject}" for fact in facts.account(run) if fact.result == "unchecked"]
-    earlier: list[Remark] = [finding for finding in run.findings if finding.overruled is None]
+    earlier: list[Remark] = [finding for finding in run.findings if finding.is_open]
     delta = "" if shown.delta is None else review_input.present(shown.delta, review_input.PASTE_LIMIT // 4)
     where = (
         "Your working folder is a frozen copy of the whole project with the change applied. It has no git history and"
@@ -66,9 +70,14 @@ def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
         charter("reviewer"),
         *_orders(handle, for_reviewer=True),
         ("Checks that were run on exactly these bytes", _block(ran) or "None. Nothing shows that this code runs."),
+        ("Signals: measured facts about the tests. Settle each against the objective", _signals(run)),
+        ("Checks that failed in an earlier round: judge whether what made them pass is a real fix", _mended(shown)),
         ("What no program has verified, so that you must, as far as the code shows", _block(yours)),
         ("Warnings from the packet's own checks", _block([warning.message for warning in run.warnings])),
-        ("Earlier reviewers' findings: confirm that each is put right, then review the whole", _findings(earlier)),
+        (
+            "Earlier reviewers' findings: say whether each is settled, then review the whole",
+            _findings(earlier),
+        ),
         ("Faults that were set aside, not mended: judge whether they still matter", _block(run.cautions)),
         ("What changed since the last review", delta),
         ("This change passed before a rebase. Start with the files where the two now overlap", _block(shown.focus)),
@@ -80,7 +89,7 @@ def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
 
 def to_mend(run: Run) -> list[Remark]:
     """What the next implementer is sent back with: the latest FIX, and whatever verification has found since."""
-    fix = run.standing_fix or next((review for review in reversed(run.reviews) if review.verdict), None)
+    fix = run.standing_fix or run.latest_verdict
     remarks: list[Remark] = [f for f in fix.findings if f.overruled is None] if fix and fix.verdict == "FIX" else []
     for breach in run.sent_back:
         printed = running.output(run.id, breach.reference)
@@ -110,6 +119,31 @@ def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str,
         ("The Owner's rules", _block([describe(rule) for rule in handle.in_force.rules])),
         ("The Owner's decisions, for this run only", _block(decisions)),
     ]
+
+
+def _check_lines(result: CheckResult) -> list[str]:
+    lines = [f"{result.command}: {result.ending}" + (f"; {result.tally}" if result.tally else "")]
+    if result.still_failing:
+        lines.append(f"  {result.how_it_came_to_pass}")
+    return lines
+
+
+def _signals(run: Run) -> str:
+    """Each signal, with the end of what the run that showed it printed."""
+    blocks = []
+    for signal in run.signals:
+        printed = signals.excerpt(run.id, signal)
+        shown = f"\n\nWhat that run printed:\n{text.excerpt(printed, _EXCERPT_LIMIT)}" if printed else ""
+        blocks.append(text.fenced(f"{signal.kind}: {signal.message}{shown}"))
+    return "\n\n".join(blocks)
+
+
+def _mended(shown: ReviewInput) -> str:
+    limit = review_input.PASTE_LIMIT // 4 // max(1, len(shown.mended))
+    return "\n\n".join(
+        f"{_block(commands)}\n\nWhat changed since the failure:\n\n{review_input.present(files, limit)}"
+        for commands, files in shown.mended
+    )
 
 
 def _findings(remarks: list[Remark]) -> str:

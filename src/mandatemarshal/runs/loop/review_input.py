@@ -32,6 +32,8 @@ class ReviewInput(NamedTuple):
     shown: list[str]
     focus: list[str]
     """Where a rebase overlapped a change that had passed (G4)."""
+    mended: list[tuple[list[str], list[FileDiff]]]
+    """The checks that failed on an earlier candidate, with what has changed since."""
 
     def whole(self) -> Iterator[str]:
         yield from change.as_patch(self.files)
@@ -41,17 +43,30 @@ class ReviewInput(NamedTuple):
 
 def gather(handle: RunHandle) -> ReviewInput:
     store, candidate = handle.store, handle.candidate
-    earlier = next((review for review in reversed(handle.run.reviews) if review.verdict), None)
+    earlier = handle.run.latest_verdict
     versions = review_base.intermediate(store, handle.base, candidate.head, candidate.tree)
-    readable = earlier and store.git("cat-file", "--batch-check", stdin=earlier.content.encode()).split()[1] == b"tree"
     overlap = review_base.overlap(handle.ledger, store, handle.base, candidate.tree)
     return ReviewInput(
         files=diff(store, handle.base.tree, candidate.content),
-        delta=diff(store, earlier.content, candidate.content) if earlier and readable else None,
+        delta=diff(store, earlier.content, candidate.content) if earlier and _is_kept(store, earlier.content) else None,
         passing=_passing_lines(store, versions, (handle.base.tree, candidate.content)),
         shown=blob_ids(versions),
         focus=overlap.paths + [f"{path} (edited since it passed)" for path in overlap.edited] if overlap else [],
+        mended=_mended(handle),
     )
+
+
+def _mended(handle: RunHandle) -> list[tuple[list[str], list[FileDiff]]]:
+    store, now = handle.store, handle.candidate.content
+    by_tree: dict[str, list[str]] = {}
+    for failed in handle.run.failed_checks:
+        if failed.content != now and _is_kept(store, failed.content):
+            by_tree.setdefault(failed.content, []).append(failed.command)
+    return [(commands, diff(store, tree, now)) for tree, commands in by_tree.items()]
+
+
+def _is_kept(store: Store, tree: str) -> bool:
+    return tree in store.sizes([tree])
 
 
 def blob_ids(versions: list[Change]) -> list[str]:

@@ -2,17 +2,24 @@
 
 import re
 import shutil
+from itertools import takewhile
+
+import msgspec
 
 from mandatemarshal.base import text
 from mandatemarshal.base.records import Hold
-from mandatemarshal.checks import running
-from mandatemarshal.checks.running import CheckResult, CheckSpec
+from mandatemarshal.checks import running, signals
+from mandatemarshal.checks.runner import Runner
+from mandatemarshal.checks.running import CheckResult, CheckRun, CheckSpec
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import authorship, events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Run, Task
 
 _OF_THE_TASK = "--check"
 _OF_THE_PACKET = "the packet"
+_NOT_FOUND = 127
+_RERUN_SECONDS = 60
 
 
 class Held(Exception):
@@ -53,84 +60,145 @@ def due(handle: RunHandle) -> list[CheckSpec]:
     return [spec for spec in required(handle) if spec not in passed]
 
 
-def prepare(handle: RunHandle) -> list[Breach]:
+def runner_for(handle: RunHandle) -> Runner:
+    return Runner(
+        handle.store,
+        handle.candidate.head,
+        trace_stream=handle.run.id,
+        setup=handle.in_force.policy.setup,
+        here=handle.checks_in_place,
+        sandbox_required=handle.sandbox_required,
+    )
+
+
+def builders(handle: RunHandle, spec: CheckSpec) -> list[CheckResult]:
+    """The checks before this one that left files which it may need."""
+    building = {result.command: result for result in handle.run.checks if result.builds}
+    earlier = takewhile(lambda each: each != spec, required(handle))
+    return [building[each.command] for each in earlier if each.command in building]
+
+
+def prepare(handle: RunHandle, runner: Runner) -> list[Breach]:
     """Run the `prepare` commands, which may change the candidate. Returns the first failure."""
-    if handle.run.prepared or not handle.in_force.prepare:
+    if handle.run.prepared or not handle.in_force.prepare or handle.run.place == "nowhere":
         return []
     for spec in handle.in_force.prepare:
-        result = _run(handle, spec)
-        handle.observe(by_our_command=True)
-        if not result.passed:
-            return [_failure(handle, result)]
+        _announce(handle, spec)
+        ran = runner.run(spec, handle.candidate.content, new_files=True)
+        if handle.checks_in_place:
+            handle.observe(by_our_command=True)
+        elif ran.tree != handle.candidate.content:
+            handle.adopt(ran.tree)
+        if not ran.result.passed:
+            return [_failure(handle, runner, ran)]
     handle.record(events.Prepared())
     return []
 
 
-def run_due(handle: RunHandle, *, again: bool = False) -> list[Breach]:
-    """Run and record each check that is due. Returns the failures."""
+def run_due(handle: RunHandle, runner: Runner, *, again: bool = False) -> list[Breach]:
+    """Run and record each check that is due, after those whose output it may need. Returns the failures."""
+    wanted = due(handle)
+    if wanted and not handle.checks_in_place:
+        wanted += [result.spec for result in builders(handle, wanted[-1])]
+    specs = [spec for spec in required(handle) if spec in wanted]
     faults = []
-    for spec in due(handle):
+    for spec in specs:
         before = handle.candidate.content
-        result = _run(handle, spec)
-        if handle.observe():
-            touched = authorship.changed_paths(handle.store, before, handle.candidate.content)
-            if handle.run.packet and not handle.run.packet.unowned(touched) and not again:
-                return run_due(handle, again=True)  # A check may format what it checks, if it then settles.
+        ran, flaky = _run_twice_if_need_be(handle, runner, spec)
+        after = handle.candidate.content if handle.observe() else ran.tree
+        if after != before:
+            touched = authorship.changed_paths(handle.store, before, after)
+            if not again and _takes_on(handle, touched, after):
+                return run_due(handle, runner, again=True)
             cause = f"{text.listed(touched)} changed while `{spec.command}` ran, so its result is for other bytes"
-            advice = "If the check writes there, have git ignore what it writes"
+            advice = "If the check writes there, have git ignore what it writes, or make it a `prepare` command"
             raise Held("RUN_RECEIPT_CHECK_CHANGED_WORKTREE", f"{cause}. {advice}.")
-        handle.record(events.CheckRan(result, handle.terms))
-        if not result.passed:
-            faults.append(_failure(handle, result))
+        if not ran.result.passed:  # The reviewer will be shown what changed since.
+            authorship.keep_trees(handle.store, handle.run.id, before)
+        handle.record(events.CheckRan(ran.result, handle.terms, flaky))
+        if not ran.result.passed:
+            faults.append(_failure(handle, runner, ran))
     return faults
 
 
-def _run(handle: RunHandle, spec: CheckSpec) -> CheckResult:
+def _takes_on(handle: RunHandle, touched: list[str], tree: str) -> bool:
+    """Make what a check formatted the candidate, if the packet owns it. The user's checkout is never written (W4)."""
+    if handle.run.packet is None or handle.run.packet.unowned(touched):
+        return False
+    if handle.candidate.content != tree and handle.run.destination:
+        handle.adopt(tree)
+    return handle.candidate.content == tree
+
+
+def _run_twice_if_need_be(handle: RunHandle, runner: Runner, spec: CheckSpec) -> tuple[CheckRun, list[Signal]]:
+    """Run a check, and once more if it fails quickly. Returns the last run, and a signal if it is flaky."""
+    tree = handle.candidate.content
+    earlier = runner.recall(spec, tree)
+    ran = _run(handle, runner, spec)
+    if _may_be_flaky(ran) and ran.result.seconds < _RERUN_SECONDS and ran.tree == tree:
+        earlier = ran
+        runner.forget_output()  # What the failure left behind must not make it pass.
+        for builder in builders(handle, spec):
+            runner.run(builder.spec, tree)
+        ran = _run(handle, runner, spec)
+    if not (earlier and _may_be_flaky(earlier) and ran.result.passed):
+        return ran, []
+    running.keep_output(signals.stream(handle.run.id, "flaky"), spec.command, earlier.output)
+    names = signals.storable_names(earlier.summary.failing)
+    words = f"{earlier.result.ending} and then passed, on the same bytes" + (f": {text.listed(names)}" if names else "")
+    return ran, [signals.about(spec.command, "flaky", words, names)]
+
+
+def _run(handle: RunHandle, runner: Runner, spec: CheckSpec) -> CheckRun:
+    _announce(handle, spec)
+    if spec == required(handle)[-1]:
+        return runner.run(spec, handle.candidate.content)
+    there_before = runner.written_ignored()
+    ran = runner.run(spec, handle.candidate.content)
+    builds = handle.checks_in_place or not set(runner.written_ignored()).issubset(there_before)
+    return ran._replace(result=msgspec.structs.replace(ran.result, builds=builds))
+
+
+def _may_be_flaky(ran: CheckRun) -> bool:
+    """Whether the check itself failed, where a timeout, the sandbox or a missing program did not stop it."""
+    return not (ran.result.passed or ran.result.stopped_by_sandbox or ran.result.exit_code in (None, _NOT_FOUND))
+
+
+def _announce(handle: RunHandle, spec: CheckSpec) -> None:
     if handle.on_activity:
         handle.on_activity(f"Running {spec.command}")
-    top, stream, required = handle.run.worktree, handle.run.id, handle.sandbox_required
-    if handle.run.origin is None:
-        return running.run_check(spec, top, trace_stream=stream, sandbox_required=required)
-    from mandatemarshal.checks.runner import Runner
-
-    seen, setup = handle.candidate, handle.in_force.policy.setup
-    with Runner(handle.store, seen.head, trace_stream=stream, setup=setup, sandbox_required=required) as runner:
-        done = runner.run(spec, seen.content)
-    if done.tree != seen.content:
-        if not (handle.run.destination and spec in handle.in_force.prepare):
-            cause = f"`{spec.command}` changed tracked files, so its result is for other bytes."
-            raise Held("RUN_RECEIPT_CHECK_CHANGED_WORKTREE", cause)
-        handle.adopt(done.tree)
-    return done.result
 
 
-def _failure(handle: RunHandle, result: CheckResult) -> Breach:
+def _failure(handle: RunHandle, runner: Runner, ran: CheckRun) -> Breach:
     """The fault to send back, unless it is not the change's fault: then the run holds, naming the setting."""
+    result = ran.result
     check = f"`{result.command}` (from {result.source})"
     program = result.command.split()[0]
     if result.stopped_by_sandbox:
         remedy = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
         cause = f"The sandbox stopped {check}. It may write only to the worktree, temp and the cache folder; {remedy}."
         raise Held("RUN_RECEIPT_CHECK_STOPPED_BY_SANDBOX", cause)
-    if result.exit_code == 127 and re.fullmatch(r"[\w.-]+", program) and _is_missing(handle, result, program):
+    if result.exit_code == _NOT_FOUND and re.fullmatch(r"[\w.-]+", program) and _is_missing(program, ran.output):
         cause = f"{check} cannot start, because {program} is not on PATH. Install it, or activate its environment."
         raise Held("RUN_RECEIPT_CHECK_NOT_FOUND", cause)
-    if result.source not in (_OF_THE_TASK, _OF_THE_PACKET) and _fails_on_base(handle, result.spec):
+    if result.source not in (_OF_THE_TASK, _OF_THE_PACKET) and _fails_on_base(handle, runner, result.spec):
         remedy = "The Owner mends the base or that setting; passing it with --check makes mending it part of the job"
         raise Held("RUN_RECEIPT_CHECK_FAILS_ON_BASE", f"{check} fails without this change too. {remedy}.")
     return Breach("RUN_RECEIPT_CHECK_FAILED", result.command, f"`{result.command}` {result.ending}.")
 
 
-def _is_missing(handle: RunHandle, result: CheckResult, program: str) -> bool:
+def _is_missing(program: str, output: str) -> bool:
     """`cd` is on no PATH either, so the shell's own complaint has to name the program."""
-    return not shutil.which(program) and f"{program}: " in (running.output(handle.run.id, result.command) or "")
+    return not shutil.which(program) and f"{program}: " in output
 
 
-def _fails_on_base(handle: RunHandle, spec: CheckSpec) -> bool:
-    from mandatemarshal.checks.runner import Runner
-
+def _fails_on_base(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:
     if not handle.changed:
         return True
-    stream, required = f"{handle.run.id}-base", handle.sandbox_required
-    with Runner(handle.store, handle.base.commit, trace_stream=stream, sandbox_required=required) as runner:
-        return not runner.run(spec, handle.base.tree).result.passed
+    recalled = runner.recall(spec, handle.base.tree)
+    if recalled and recalled.result.passed:  # A failure is tried again: the Owner may have mended its cause.
+        return False
+    runner.forget_output()
+    earlier = [result.spec for result in builders(handle, spec)] if spec in required(handle) else []
+    runs = [runner.run(each, handle.base.tree, trace_stream=f"{handle.run.id}-base") for each in (*earlier, spec)]
+    return not runs[-1].result.passed

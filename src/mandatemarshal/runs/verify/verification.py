@@ -3,14 +3,16 @@
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
+from mandatemarshal.checks.mixed_trees import Split
+from mandatemarshal.checks.runner import Runner
+from mandatemarshal.checks.running import CheckResult
+from mandatemarshal.checks.trials import Trials, runs_tests
 from mandatemarshal.runs import authorship, escalation, events, storage, table
 from mandatemarshal.runs.escalation import Conflict, Question
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Run
 from mandatemarshal.runs.verify import checks, verifiers
 from mandatemarshal.runs.verify.outcome import Outcome
-
-all_checks, task_checks = checks.required, checks.task_checks
 
 
 class _Stopped(Exception):
@@ -24,8 +26,11 @@ def verify(handle: RunHandle, *, prepare: bool = False) -> bool:
     """Run whatever has not yet passed on the observed candidate. Returns whether all is well, or records what isn't."""
     try:
         _enforce(handle)
-        failures = (checks.prepare(handle) if prepare else []) or checks.run_due(handle)
-        outcome = _enforce(handle)  # The commands may have changed the candidate.
+        with checks.runner_for(handle) as runner:
+            failures = (checks.prepare(handle, runner) if prepare else []) or checks.run_due(handle, runner)
+            outcome = _enforce(handle)  # The commands may have changed the candidate.
+            if not (failures or outcome.breaches) and _try_tests(handle, runner):
+                outcome = _enforce(handle)  # A contract may leave a signal to the Owner.
     except checks.Held as held:
         handle.hold(held.hold)
         return False
@@ -57,10 +62,33 @@ def require_evidence(handle: RunHandle) -> Outcome:
         raise stopped.refusal from None
     if outcome.breaches:
         raise Refusal(outcome.breaches[0].code, " ".join(breach.message for breach in outcome.breaches))
-    if due := checks.due(handle):
+    untried = [] if handle.run.verified else [result.spec for result in _untried(handle.run) if runs_tests(result)]
+    if due := checks.due(handle) or untried:
         cause = f"{text.listed([f'`{spec.command}`' for spec in due])} must pass on this candidate first"
         raise table.refusal("EVIDENCE_REQUIRED", cause, f"Run `mandatemarshal run verify {handle.run.id}`.")
     return outcome
+
+
+def _try_tests(handle: RunHandle, runner: Runner) -> bool:
+    """Run the trials of each test command that has not had them. Returns whether there were any."""
+    tried_any = False
+    for result in _untried(handle.run):
+        on_base = runner.recall(result.spec, handle.base.tree)  # Its counts may have vanished on the candidate.
+        if not (runs_tests(result) or (on_base and runs_tests(on_base.result))):
+            continue
+        if handle.on_activity:
+            handle.on_activity(f"Comparing {result.command} with the base")
+        trees = handle.base.tree, handle.candidate.content
+        split = Split(handle.store, *trees, result.command, handle.in_force.policy.tests)
+        trials = Trials(runner, handle.run.id, result, checks.builders(handle, result.spec), split)
+        found = [signal for verifier in verifiers.TRIALS for signal in verifier(handle, trials).signals]
+        handle.record(events.CheckTried(trials.compared(), found))
+        tried_any = True
+    return tried_any
+
+
+def _untried(run: Run) -> list[CheckResult]:
+    return [result for result in run.checks if result.passed and result.command not in run.tried]
 
 
 def _enforce(handle: RunHandle) -> Outcome:

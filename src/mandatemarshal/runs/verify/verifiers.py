@@ -6,21 +6,41 @@ hands it those things from the run.
 
 from collections.abc import Callable, Iterable
 
+from mandatemarshal.checks.trials import Trials
 from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.verify import artifacts, checks, commands, contracts, ownership, user_edits
+from mandatemarshal.runs.verify import (
+    artifacts,
+    checks,
+    commands,
+    contracts,
+    kept_tests,
+    ownership,
+    trial_signals,
+    user_edits,
+)
 from mandatemarshal.runs.verify.outcome import Outcome
+from mandatemarshal.worktree import git
 
 Verifier = Callable[[RunHandle], Outcome]
 
 BOUNDS: tuple[Verifier, ...] = (
     lambda on: user_edits.verify(on.store, on.run.id, on.run.packet, on.run.baseline, on.candidate.content),
     lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, excused(on)),
+    lambda on: kept_tests.verify(on.in_force.rules, on.run.signals, on.candidate.id, on.run.waived),
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
 )
 """These only read, so they are asked again at every step that relies on them."""
+
+TRIALS: tuple[Callable[[RunHandle, Trials], Outcome], ...] = (
+    lambda _, trials: trial_signals.old_tests_fail(trials),
+    lambda _, trials: trial_signals.fewer_tests(trials),
+    lambda _, trials: trial_signals.new_tests_pass_on_base(trials),
+    lambda on, trials: trial_signals.needs_ignored_file(trials, _newer_ignored_files(on, trials)),
+)
+"""These run a test command again, so they are asked once for each, when all the checks have passed."""
 
 
 def ask(verifiers: Iterable[Verifier], handle: RunHandle) -> Outcome:
@@ -42,3 +62,12 @@ def excused(handle: RunHandle) -> set[str]:
     """The breaches that the Owner has excused: by answering an escalation, or by waiving paths for the session."""
     run = handle.run
     return run.waived if run.destination else run.waived | path_waivers.granted(handle.ledger, run.worktree)
+
+
+def _newer_ignored_files(handle: RunHandle, trials: Trials) -> list[str]:
+    """The ignored files that were edited since the base was committed, and are no dependency or cache."""
+    own = trials.environment.own_files()
+    if not (own and handle.base.commit):
+        return []
+    committed = int(git.git(handle.store.project, "rev-list", "-1", "--timestamp", handle.base.commit).split()[0])
+    return sorted(path for path, edited in own.items() if edited > committed)

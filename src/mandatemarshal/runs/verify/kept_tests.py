@@ -1,0 +1,29 @@
+"""Verifies a contract's `keep_tests`: only the Owner lets a change break the tests that the base has."""
+
+from collections.abc import Collection, Sequence
+
+from mandatemarshal.checks.signals import NAMES_LIMIT, Signal
+from mandatemarshal.rules.rule import Rule
+from mandatemarshal.runs.run import Breach
+from mandatemarshal.runs.verify.outcome import Outcome, observed, result_of
+
+
+def verify(rules: Sequence[Rule], signals: Sequence[Signal], candidate_id: str, waived: Collection[str]) -> Outcome:
+    keepers = [rule for rule in rules if rule.keep_tests]
+    if not keepers:
+        return Outcome()
+    outcome, broken = Outcome(), []
+    for signal in (signal for signal in signals if signal.kind == "old-tests-fail"):
+        keys = _waiver_keys(signal, candidate_id)
+        broken += keys
+        if result_of(keys, waived) == "failed":
+            message = f'{signal.message} Contract {keepers[0].id} leaves that to the Owner ("{keepers[0].text}").'
+            outcome.breaches.append(Breach("RUN_RECEIPT_OLD_TESTS_FAIL", signal.check or "", message, keys, True))
+    outcome.facts.append(observed("keepTests", ", ".join(rule.id for rule in keepers), result_of(broken, waived)))
+    return outcome
+
+
+def _waiver_keys(signal: Signal, candidate_id: str) -> list[str]:
+    """The Owner excuses the tests that are named, for the whole run. Where some are not, only for these bytes."""
+    keys = [f"old-test:{name}" for name in signal.tests]
+    return keys if 0 < len(keys) < NAMES_LIMIT else [*keys, f"old-tests:{candidate_id}"]

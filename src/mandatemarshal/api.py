@@ -9,7 +9,7 @@ A refusal is raised as `Refusal`. A run that is held is not an error: its receip
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from typing import Literal
 
@@ -38,7 +38,10 @@ __all__ = [
     "Refusal",
     "Rule",
     "abort",
+    "advance",
     "apply",
+    "attach_packet",
+    "ensure",
     "gate",
     "inbox",
     "mandates",
@@ -48,9 +51,11 @@ __all__ = [
     "restore",
     "resume",
     "review",
+    "review_run",
     "revoke_mandate",
     "set_mandate",
     "status",
+    "verify",
     "work",
 ]
 
@@ -87,6 +92,7 @@ def review(*, checks: Sequence[str] = (), objective: str | None = None, project:
 
 
 def resume(run_id: str) -> Receipt:
+    """Go on with a run that was held or interrupted, repeating no finished step."""
     with _caller() as caller:
         return _work.resume(caller, run_id)
 
@@ -109,6 +115,36 @@ def restore(run_id: str = ".", paths: Sequence[str] = (), *, backup: str | None 
         return _checkout.restore(caller, run_id, _many(paths), backup=backup).paths
 
 
+def ensure(*, project: Path = ".") -> Receipt:
+    """Return the worktree's live run, starting one if there is none, to take it forward one step at a time."""
+    with _caller(project) as caller:
+        return runs.ensure(caller).receipt
+
+
+def attach_packet(run_id: str, packet: Path | Mapping[str, object]) -> Receipt:
+    """Attach the packet that bounds the implementer: a JSON or TOML file, or its content."""
+    with _caller() as caller:
+        return runs.attach_packet(caller, run_id, packet if isinstance(packet, Mapping) else os.fspath(packet))
+
+
+def advance(run_id: str, transition: str, *, thread: str | None = None, verdict: str | None = None) -> Receipt:
+    """Report one step of a run, as `run advance` does."""
+    with _caller() as caller:
+        return runs.advance(caller, run_id, transition, thread, verdict)
+
+
+def verify(run_id: str) -> Receipt:
+    """Run `prepare`, judge the bounds and run the checks. If anything fails, the receipt's `hold` says what."""
+    with _caller() as caller:
+        return runs.verify(caller, run_id).receipt
+
+
+def review_run(run_id: str) -> Receipt:
+    """Launch a fresh reviewer for a run, and record its verdict."""
+    with _caller() as caller:
+        return _review.review_run(caller, run_id)
+
+
 def resolve(run_id: str, decision: Literal["continue", "abort"], note: str) -> Receipt:
     """Answer an escalation. Owner only."""
     with _caller() as caller:
@@ -116,6 +152,7 @@ def resolve(run_id: str, decision: Literal["continue", "abort"], note: str) -> R
 
 
 def receipt(run_id: str) -> Receipt:
+    """Return a run's receipt, without looking at the worktree."""
     with _caller() as caller:
         return run_views.show(caller, run_id)
 
@@ -142,13 +179,13 @@ def set_mandate(
 
 
 def revoke_mandate(mandate_id: str) -> Rule:
-    """Owner only."""
+    """End a mandate now. Owner only."""
     with _caller() as caller:
         return _mandates.revoke(caller, mandate_id)
 
 
 def mandates(scope: str | None = None) -> list[Rule]:
-    """The active mandates, with the team's read first. `AGENT:ada` gives that agent's and everyone's."""
+    """Return the active mandates, with the team's read first. `AGENT:ada` gives that agent's and everyone's."""
     with _caller() as caller:
         return _mandates.active(caller, scope).mandates
 
@@ -182,5 +219,5 @@ def _caller(project: Path | None = None) -> Iterator[Caller]:
 
 
 def _many(items: Sequence[str]) -> list[str]:
-    """A string is a sequence too, and must not become one item for each letter."""
+    """Return a list, taking a lone string as one item and not as one for each letter."""
     return [items] if isinstance(items, str) else list(items)

@@ -4,17 +4,15 @@ import os
 from collections.abc import Sequence
 from typing import get_args
 
-from mandatemarshal.base import clock, identity, text
-from mandatemarshal.base.records import Route, Trust
-from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.base import identity, text
+from mandatemarshal.base.records import Trust
+from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.escalation import Decision, Escalation, Question
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import Packet
-from mandatemarshal.runs.review import Judgement, Review, Verdict
-from mandatemarshal.runs.run import LaunchRecord, Run
-from mandatemarshal.worktree.candidate import unfold
-from mandatemarshal.worktree.entries import GITLINK
+from mandatemarshal.runs.review import Judgement, Verdict
+from mandatemarshal.runs.run import Run
 from mandatemarshal.worktree.project import Project
 
 TRANSITIONS = (
@@ -69,6 +67,7 @@ def advance(
         case "implementer-started":
             start_implementer(handle, _required(thread, transition), by)
         case "parent-verified":
+            require_prepared(handle)
             accept(handle, by)
         case "reviewer-started":
             _report_reviewer(handle, thread, by)
@@ -112,54 +111,19 @@ def accept(handle: RunHandle, by: table.Actor) -> None:
     )
 
 
+def require_prepared(handle: RunHandle) -> None:
+    """Refuse to call a candidate verified before the project's `prepare` commands have run on it."""
+    run = handle.run
+    if run.phase != "escalated" and not (run.verified or run.prepared) and handle.in_force.prepare:
+        cause = "the project's `prepare` commands must run on this candidate first"
+        raise table.refusal("EVIDENCE_REQUIRED", cause, f"Run `mandatemarshal run verify {run.id}`.")
+
+
 def open_review(handle: RunHandle, thread: str, trust: Trust, by: table.Actor, shown: Sequence[str] = ()) -> None:
     started = events.ReviewerStarted(thread, trust, list(shown), by=by)
     table.follow(handle.run.id, handle.run.phase, started.move(handle.run), by)
     authorship.keep_trees(handle.store, handle.run.id, handle.base.tree, handle.candidate.content)
     handle.record(started)
-
-
-def close_review(handle: RunHandle, thread: str, judgement: Judgement, launch: LaunchRecord) -> None:
-    """Record a verdict that we observed or witnessed. Only an observed PASS opens the gate; any other shuts it (G2)."""
-    from mandatemarshal.gate import coverage
-
-    review, settled = handle.run.review_by(thread), judgement.settled(handle.run.findings)
-    base = handle.base if review is handle.run.review else None
-    uncommitted = _left_uncommitted(handle, review) if review else []
-    tree = "" if review is None else review.content if uncommitted else review.tree
-    passed = None
-    if review and review.trust == "observed" and settled.verdict == "PASS":
-        passed = coverage.Pass(
-            run_id=handle.run.id,
-            base=handle.base,
-            tree=tree,
-            candidate_id=review.candidate_id,
-            at=clock.stamp(),
-            shown=review.shown,
-            checks=[result.spec for result in handle.run.checks],
-            rules=[rule.id for rule in handle.in_force.rules],
-            host=launch.host,
-            requested=launch.requested or Route(),
-            observed=launch.observed,
-            uncommitted=uncommitted[:5],
-        )
-
-    def tell_the_gate(tx: Transaction) -> None:
-        if passed:
-            coverage.record_pass(tx, handle.store.project, passed)
-        elif review and settled.verdict == "FIX":
-            coverage.record_fix(tx, handle.store.project, tree, base)
-        elif review and settled.verdict == "ESCALATE":
-            coverage.undo_passes(tx, handle.store.project, tree, base)
-
-    handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
-
-
-def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
-    """The tracked files of submodules whose edits the reviewer saw. A commit here would hold only the rest."""
-    store = handle.store
-    changes = store.changes(unfold(store, review.tree, review.content), review.content) if store.project.git_dir else []
-    return [text.storable(change.path) for change in changes if change.before and not change.before.startswith(GITLINK)]
 
 
 def complete(handle: RunHandle, by: table.Actor) -> None:

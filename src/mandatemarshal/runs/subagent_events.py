@@ -7,7 +7,7 @@ import msgspec
 from mandatemarshal.actions.effects import PUBLIC, UNKNOWN, Effects
 from mandatemarshal.base import text
 from mandatemarshal.base.records import Hold, Lane
-from mandatemarshal.runs import answers, authorship, events, steps, table
+from mandatemarshal.runs import answers, authorship, events, steps, table, verdicts
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.packet import ExecutionContract
 from mandatemarshal.runs.review import Review
@@ -82,6 +82,7 @@ def admit_reviewer(handle: RunHandle) -> None:
     if run.review and run.review.trust == "observed" and run.phase in ("reviewing", "passed"):
         raise table.refusal("REVIEW_IN_PROGRESS", "a launched reviewer has this candidate", "Wait for its verdict.")
     verification.require_evidence(handle)
+    steps.require_prepared(handle)
 
 
 def reviewer_started(handle: RunHandle, thread: str) -> None:
@@ -92,7 +93,7 @@ def reviewer_started(handle: RunHandle, thread: str) -> None:
 
 
 def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchRecord) -> None:
-    """A FIX sticks whoever gave it (R5). A PASS counts only from the right route, on unchanged bytes (R4, R11)."""
+    """Read the verdict out of a reviewer subagent's last message, and close its review."""
     handle.observe()
     judgement = answers.judgement_in(message)
     review = handle.run.review_by(thread)
@@ -100,22 +101,13 @@ def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchR
         review = _taken_over(handle, review)
     if review is None or review.verdict or review.trust != "witnessed":
         return
-    thread, is_open = review.thread, review is handle.run.review
+    fault = None
     if launch.failure:
-        hold = Hold("ROUTE_MISMATCH", launch.failure)
+        fault = Hold("ROUTE_MISMATCH", launch.failure)
     elif judgement is None:
-        hold = Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer ended with no verdict. Start a new one.")
-    elif not is_open or handle.run.phase != "reviewing":
-        hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", "The run changed during the review, which voids it.")
-    else:
-        hold = None
+        fault = Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer ended with no verdict. Start a new one.")
     handle.record(events.RoleLaunched(launch))
-    if judgement and (hold is None or judgement.settled(handle.run.findings).verdict != "PASS"):
-        steps.close_review(handle, thread, judgement, launch)
-    elif is_open:
-        handle.record(events.ReviewDropped())
-    if hold and (is_open or handle.run.review is None):
-        handle.hold(hold)
+    verdicts.accept(handle, review.thread, judgement, launch, fault)
 
 
 def _may_become(path: str, patterns: Sequence[str]) -> bool:

@@ -7,7 +7,7 @@ import msgspec
 
 from mandatemarshal.base import home
 from mandatemarshal.base.records import Hold
-from mandatemarshal.runs import events, steps
+from mandatemarshal.runs import steps, verdicts
 from mandatemarshal.runs.loop import prompts, review_input
 from mandatemarshal.runs.loop.launcher import Launcher, new_thread
 from mandatemarshal.runs.review import Judgement
@@ -45,17 +45,4 @@ def review(launcher: Launcher) -> None:
     judgement, hold = result.answer, result.hold
     if result.raw.get("candidateId") not in (None, candidate.id):
         judgement, hold = None, Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer's answer names another candidate.")
-    elif judgement and (handle.run.phase, handle.run.review_thread) != ("reviewing", thread):
-        what = (
-            ("workspace" if handle.run.origin else "worktree")
-            if handle.candidate.id != candidate.id
-            else "run's packet, base or contracts"
-        )
-        hold = Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", f"The {what} changed during the review, which voids it.")
-    objections = ("FIX",) if handle.run.question else ("FIX", "ESCALATE")  # These count even if they come late.
-    if judgement and (hold is None or judgement.settled(handle.run.findings).verdict in objections):
-        steps.close_review(handle, thread, judgement, result.record)
-    else:
-        handle.record(events.ReviewDropped())
-    if hold:
-        handle.hold(hold)
+    verdicts.accept(handle, thread, judgement, result.record, hold)

@@ -1,0 +1,84 @@
+"""Decides whether a reviewer's answer counts, and records it. Launched reviewers and subagents both end here."""
+
+from mandatemarshal.base import clock, text
+from mandatemarshal.base.records import Hold, Route
+from mandatemarshal.gate import coverage
+from mandatemarshal.ledger.database import Transaction
+from mandatemarshal.runs import events
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.review import Judgement, Review
+from mandatemarshal.runs.run import LaunchRecord
+from mandatemarshal.worktree.candidate import unfold
+from mandatemarshal.worktree.entries import GITLINK
+
+
+def accept(
+    handle: RunHandle, thread: str, judgement: Judgement | None, launch: LaunchRecord, fault: Hold | None
+) -> None:
+    """Close a review, once the worktree has been observed again. `fault` says what was wrong with the launch.
+
+    A PASS counts only from a faultless launch, on a review that is still open (R4, R11). An objection counts even if
+    it comes late (R5). Whatever does not count spends no round (R7).
+    """
+    run = handle.run
+    is_latest = run.review_thread == thread
+    hold = fault
+    if hold is None and not (is_latest and run.phase == "reviewing"):
+        hold = _changed(handle, thread)
+    objections = ("FIX",) if run.question else ("FIX", "ESCALATE")  # A run has one open question at a time.
+    if judgement and (hold is None or judgement.settled(run.findings).verdict in objections):
+        _record(handle, thread, judgement, launch)
+    elif is_latest:
+        handle.record(events.ReviewDropped())
+    if hold and (is_latest or handle.run.review is None):  # Otherwise a later reviewer decides the run.
+        handle.hold(hold)
+
+
+def _changed(handle: RunHandle, thread: str) -> Hold:
+    review = handle.run.review_by(thread)
+    if review and review.candidate_id == handle.candidate.id:
+        what = "run's packet, base or contracts"
+    else:
+        what = "workspace" if handle.run.origin else "worktree"
+    return Hold("RUN_RECEIPT_CHANGED_DURING_REVIEW", f"The {what} changed during the review, which voids it.")
+
+
+def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: LaunchRecord) -> None:
+    """Record a verdict that we observed or witnessed. Only an observed PASS opens the gate; any other shuts it (G2)."""
+    review, settled = handle.run.review_by(thread), judgement.settled(handle.run.findings)
+    base = handle.base if review is handle.run.review else None
+    uncommitted = _left_uncommitted(handle, review) if review else []
+    tree = "" if review is None else review.content if uncommitted else review.tree
+    passed = None
+    if review and review.trust == "observed" and settled.verdict == "PASS":
+        passed = coverage.Pass(
+            run_id=handle.run.id,
+            base=handle.base,
+            tree=tree,
+            candidate_id=review.candidate_id,
+            at=clock.stamp(),
+            shown=review.shown,
+            checks=[result.spec for result in handle.run.checks],
+            rules=[rule.id for rule in handle.in_force.rules],
+            host=launch.host,
+            requested=launch.requested or Route(),
+            observed=launch.observed,
+            uncommitted=uncommitted[:5],
+        )
+
+    def tell_the_gate(tx: Transaction) -> None:
+        if passed:
+            coverage.record_pass(tx, handle.store.project, passed)
+        elif review and settled.verdict == "FIX":
+            coverage.record_fix(tx, handle.store.project, tree, base)
+        elif review and settled.verdict == "ESCALATE":
+            coverage.undo_passes(tx, handle.store.project, tree, base)
+
+    handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
+
+
+def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
+    """Return the edited files in submodules that the reviewer saw. A commit here would hold only the rest."""
+    store = handle.store
+    changes = store.changes(unfold(store, review.tree, review.content), review.content) if store.project.git_dir else []
+    return [text.storable(change.path) for change in changes if change.before and not change.before.startswith(GITLINK)]

@@ -451,7 +451,7 @@ class EscalationResolved(Event, tag="escalation-resolved"):
     def change(self, run: Run) -> None:
         question = run.questions[-1]
         question.decision, question.note = self.decision, self.note
-        run.verified, run.review_thread = False, None
+        run.verified, run.review_thread, run.attempt = False, None, None
         if self.decision == "abort":
             run.ended_by = self.by
         elif question.code == ROUNDS_EXHAUSTED:

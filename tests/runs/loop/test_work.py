@@ -24,8 +24,8 @@ PASS = [judges("PASS")]
 
 @pytest.fixture
 def work(ledger):
-    def call(*checks, max_fixes=None, **fields):
-        given = {"packet": packets.packet(**fields), "checks": checks, "max_fixes": max_fixes}
+    def call(*checks, max_fixes=None, here=False, **fields):
+        given = {"packet": packets.packet(**fields), "checks": checks, "max_fixes": max_fixes, "here": here}
         return service.work(Caller.here(), service.WorkRequest("Set the value to 2", **given))
 
     return call
@@ -150,7 +150,7 @@ def test_an_edit_during_the_review_voids_a_pass_and_is_not_blamed(machine, work,
     machine.cast(
         implementer=[builds(SET)], reviewer=[judges("PASS", shell=f"echo late >> {machine.repo}/docs/guide.md"), *PASS]
     )
-    held = work()
+    held = work(here=True)
     assert held.hold.code == "RUN_RECEIPT_CHANGED_DURING_REVIEW" and not held.fresh_pass_candidate_id
     assert resume().status == "completed" and "+late" in machine.requests("reviewer")[1]["diff"]
 
@@ -175,7 +175,7 @@ def test_an_undelegated_git_operation_escalates_and_stands_if_the_owner_says_so(
 def test_a_delegated_commit_is_reviewed_with_what_it_left_in_history(machine, work):
     history = "echo hunter2 > src/key; git add -A; git commit -qm one; git rm -q src/key; git commit -qam two"
     machine.cast(implementer=[builds(f"{SET}; {history}")], reviewer=PASS)
-    assert work(delegatedGitOperations=["commit"]).status == "completed"
+    assert work(here=True, delegatedGitOperations=["commit"]).status == "completed"
     (request,) = machine.requests("reviewer")
     assert "+hunter2" in request["prompt"] and "+hunter2" in request["diff"]
 
@@ -281,7 +281,7 @@ def test_a_check_that_changes_the_candidate_proves_nothing_about_it(machine, wor
 def test_wiped_earlier_edits_hold_the_run_and_come_back(machine, ledger, work, resume, wipe):
     machine.write({"docs/guide.md": "A guide.\nMine.\n", "draft.txt": "Mine too.\n"})
     machine.cast(implementer=[builds(f"{wipe}; {SET}")], reviewer=PASS)
-    held = work()
+    held = work(here=True)
     assert held.hold.code == user_edits.LOST and " restore " in held.next
     assert resume().hold.code == user_edits.LOST
     assert "OWNER_ONLY" in machine.refusal("run", "restore", ".", "--discard")
@@ -293,7 +293,7 @@ def test_wiped_earlier_edits_hold_the_run_and_come_back(machine, ledger, work, r
 
 def test_an_edit_made_while_the_run_was_held_is_watched_too(machine, work, resume):
     machine.cast(implementer=[{"shell": SET, "exit": 1}, builds("git checkout -q docs")], reviewer=PASS)
-    assert work().hold
+    assert work(here=True).hold
     machine.write({"docs/guide.md": "Mine.\n"})
     assert resume().hold.code == user_edits.LOST
     assert machine.json("run", "restore", ".", "--discard", owner=True)["discarded"] == ["docs/guide.md"]
@@ -312,7 +312,7 @@ def test_a_stopped_engine_leaves_no_implementer_and_never_blames_a_later_edit(ma
     machine.cast(
         implementer=[builds(f"touch {machine.temp}/began; sleep 60; touch src/orphan"), builds(SET)], reviewer=PASS
     )
-    engine = machine.start("work", "Set it", "--own", "src/")
+    engine = machine.start("work", "Set it", "--own", "src/", "--here")
     wait_for((machine.temp / "began").exists)
     engine.send_signal(ending)
     printed, complaint = engine.communicate()
@@ -338,8 +338,8 @@ def test_two_engines_never_share_a_worktree(machine):
 
 def test_another_objective_does_not_take_over_an_unfinished_run(machine, work):
     machine.cast(implementer=[{"exit": 1}])
-    work()
-    assert "ACTIVE_EXISTS" in machine.refusal("work", "Something else", "--own", "docs/")
+    work(here=True)
+    assert "ACTIVE_EXISTS" in machine.refusal("work", "Something else", "--own", "docs/", "--here")
 
 
 def test_a_budget_holds_the_run_before_the_next_launch(machine, work, resume):
@@ -373,7 +373,7 @@ def test_what_checks_and_agents_print_of_a_secret_is_not_stored(machine, work):
 
 def test_to_the_owners_task_an_agent_can_only_add(machine):
     machine.cast(implementer=[{"shell": "echo 9 > src/app.py", "exit": 1}, builds(SET)], reviewer=PASS)
-    machine.json("work", "Set it", "--own", "src/", "--check", CHECK, owner=True, exit=3)
+    machine.json("work", "Set it", "--own", "src/", "--check", CHECK, "--here", owner=True, exit=3)
     assert "OWNER_ONLY" in machine.refusal("work", "Set it", "--own", ".")
     held = machine.json("review", "--check", "true", "--objective", "Anything", exit=3)
     assert held["objective"] == "Set it" and [check["command"] for check in held["checks"]] == [CHECK, "true"]
@@ -397,7 +397,7 @@ def test_the_owner_can_excuse_a_stray_write(machine, work, resume):
 def test_an_owned_line_may_be_rewritten_but_an_addition_may_not_be_dropped(machine, work, earlier_edit, status):
     machine.write({"src/app.py": earlier_edit})
     machine.cast(implementer=[builds(SET)], reviewer=PASS)
-    assert work().status == status
+    assert work(here=True).status == status
 
 
 def test_a_submodule_is_owned_and_protected_like_a_folder(machine, ledger, work):
@@ -423,13 +423,13 @@ def test_a_credential_in_the_objective_is_blanked_and_one_in_a_check_is_refused(
 def test_a_shared_brace_or_one_replaced_line_hides_no_lost_edit(machine, work, edited):
     machine.write({"src/app.py": edited})
     machine.cast(implementer=[builds("printf 'value = 2\\n}\\n' > src/app.py")], reviewer=PASS)
-    assert work().hold.code == user_edits.LOST
+    assert work(here=True).hold.code == user_edits.LOST
 
 
 def test_edits_that_were_undone_as_strays_can_be_brought_back(machine, ledger, work):
     saved_meanwhile = builds(f"{SET}; echo mine >> docs/guide.md; echo mine > docs/new.md")
     machine.cast(implementer=[saved_meanwhile, builds("git checkout -q docs; rm docs/new.md")], reviewer=PASS)
-    assert work().stray_paths == ["docs/guide.md", "docs/new.md"]
+    assert work(here=True).stray_paths == ["docs/guide.md", "docs/new.md"]
     machine.json("run", "restore", ".")
     assert (machine.read("docs/guide.md"), machine.read("docs/new.md")) == ("A guide.\nmine\n", "mine\n")
 
@@ -445,7 +445,7 @@ def test_a_check_that_needs_more_than_a_copy_has_is_not_said_to_fail_on_the_base
 def test_filling_in_a_stub_is_no_loss(machine, work):
     machine.write({"src/app.py": f"value = 1\ndef parse(text):\n    raise NotImplementedError('{'To do. ' * 30}')\n"})
     machine.cast(implementer=[builds("sed -i 's/raise.*/return text/' src/app.py")], reviewer=PASS)
-    assert work().status == "completed"
+    assert work(here=True).status == "completed"
 
 
 def test_what_a_parent_undid_as_a_stray_can_be_brought_back(machine):

@@ -1,0 +1,252 @@
+"""Runs that work apart from the checkout, from their start to their delivery (W1, W4, W5, E1)."""
+
+import json
+import os
+import shutil
+import signal
+
+import pytest
+
+from mandatemarshal import api
+from mandatemarshal.runs import opening, storage
+from mandatemarshal.runs.run import Breach, Destination, Task
+from mandatemarshal.service import work as service
+from mandatemarshal.service.caller import Caller
+from mandatemarshal.workspaces import merging
+from mandatemarshal.worktree.project import locate
+from mandatemarshal.worktree.store import Store
+from tests.runs.loop.test_work import PASS, SET, parts, wait_for
+from tests.support import packets
+from tests.support.machine import ADD_SUBMODULE, builds, judges
+
+WORK = ("work", "Set the value to 2", "--own", "src/")
+FAILS = {"shell": SET, "exit": 1}
+
+
+def work(objective="Set the value to 2", **options):
+    return api.work(objective, own=["src/"], **options)
+
+
+def test_the_pass_covers_what_is_delivered_with_the_edits_that_were_there(machine):
+    machine.write({"docs/guide.md": "Mine.\n", "notes.txt": "Mine too.\n"})
+    machine.cast(implementer=[builds(f"git reset -q --hard; git clean -qfdx; {SET}")], reviewer=PASS)
+    done = work()
+    assert (done.delivery.to, done.workspace) == ("checkout", None) and "docs/guide.md" in done.started_from
+    assert machine.sh("git status --porcelain") == "M docs/guide.md\n M src/app.py\n?? notes.txt"
+    assert api.review().run_id == done.run_id
+    machine.sh("git add -A; git commit -qm all")
+    assert api.gate().how == "reviewed"
+
+
+def test_restore_undoes_a_delivery_exactly_and_apply_does_it_again(machine):
+    machine.sh(r"git config core.autocrlf input; printf 'value = 0\r\n' > src/app.py; chmod 600 src/app.py")
+    machine.cast(implementer=[builds(f"{SET}; touch src/new.py")], reviewer=PASS)
+    done = work()
+    (backup,) = machine.json("run", "restore", ".", "--list")["backups"]
+    assert api.restore(".", ["src/new.py"]) == ["src/new.py"] and api.restore() == ["src/app.py"]
+    assert (machine.repo / "src/app.py").read_bytes() == b"value = 0\r\n"
+    assert machine.sh("stat -c '%n %a' src/*") == "src/app.py 600"
+    assert "NOTHING_TO_RESTORE" in machine.refusal("run", "restore", ".")
+    assert api.apply(done.run_id) == api.restore(backup=backup["id"]) == ["src/app.py", "src/new.py"]
+
+
+def test_an_edit_that_was_rewritten_in_the_checkout_comes_back_exactly(machine):
+    mine = b"value = 1\r\n" + b"".join(b"mine_%d()\r\n" % number for number in range(9))
+    machine.write({"src/app.py": mine})
+    machine.sh("git config core.autocrlf input")
+    machine.cast(implementer=[builds("sed -i '$d' src/app.py")], reviewer=PASS)
+    assert work(here=True).status == "completed"
+    assert api.restore() == ["src/app.py"] and (machine.repo / "src/app.py").read_bytes() == mine
+
+
+@pytest.mark.parametrize(("meanwhile", "why"), [("echo 7 > src/app.py", "clashes"), ("git switch -qc other", "other")])
+def test_a_change_that_no_longer_fits_goes_to_a_branch_without_untracked_files(machine, meanwhile, why):
+    machine.write({"docs/guide.md": "Mine.\n", "private.txt": "Mine.\n"})
+    machine.cast(implementer=[builds(f"{SET}; touch src/new.py; cd {machine.repo}; {meanwhile}")], reviewer=PASS)
+    done = machine.json(*WORK, exit=3)
+    assert done["status"] == "completed" and why in done["hold"]["message"] and "private.txt" in done["hold"]["message"]
+    changed = machine.sh(f"git diff --name-only main {done['delivery']['branch']}")
+    assert (
+        changed.split() == ["docs/guide.md", "src/app.py", "src/new.py"] and not (machine.repo / "src/new.py").exists()
+    )
+
+
+def test_a_branch_that_appears_meanwhile_is_not_moved(machine):
+    machine.cast(implementer=[builds(f"{SET}; git -C {machine.repo} branch fix")], reviewer=PASS)
+    delivery = work(branch="fix").delivery
+    assert machine.sh("git rev-parse fix") == machine.sh("git rev-parse main") and delivery.branch != "fix"
+    assert api.gate(delivery.branch).how == "reviewed"
+
+
+def test_a_branch_starts_where_it_is_told_whatever_the_checkout_is_doing(machine):
+    machine.json("activation", "enable")
+    machine.sh("git branch old; git switch -qc side; echo 8 > src/app.py; git commit -qam 8; git switch -q main")
+    machine.sh("echo 9 > src/app.py; git commit -qam 9; ! git merge -q side")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    done = work(branch="fix", start="old")
+    assert machine.sh("git rev-parse fix~") == machine.sh("git rev-parse old") == done.base_commit
+    assert api.gate("fix").how == "reviewed"
+
+
+def test_delegated_commits_are_delivered_as_one_and_what_they_held_stays_behind(machine):
+    history = "echo hunter2 > src/key; git add -A; git commit -qm one; git rm -q src/key; git commit -qam two"
+    machine.cast(implementer=[builds(f"{SET}; {history}")], reviewer=PASS)
+    words = "work", "--packet", "-", "--branch", "fix"
+    assert "--here" in machine.refusal(*words, stdin=json.dumps(packets.packet(delegatedGitOperations=["tag"])))
+    machine.json(*words, stdin=json.dumps(packets.packet(delegatedGitOperations=["commit"])))
+    assert machine.sh("git rev-list --count main..fix") == "1"
+    assert "hunter2" not in machine.sh("git cat-file --batch-all-objects --batch | tr -cd '[:alnum:]'")
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        (("--branch", "main"), "BRANCH_EXISTS"),
+        (("--branch", "x", "--from", "nowhere"), "nowhere"),
+        (("--from", "main"), "--branch"),
+        (("--branch", "x", "--here"), "--here"),
+        (("--file", "issue.md"), "two objectives"),
+    ],
+)
+def test_what_could_not_be_delivered_is_refused_before_a_run_is_opened(machine, ledger, words, cause):
+    machine.cast()
+    assert cause in machine.refusal(*WORK, *words) and not storage.all_live(ledger)
+
+
+def test_a_commit_that_cannot_be_made_holds_the_run_and_costs_no_launch(machine):
+    machine.sh("git config commit.gpgsign true; git config gpg.program false")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    held = work(branch="fix")
+    assert "not delivered" in held.hold.message and os.path.isdir(held.workspace)
+    assert "TRANSITION_INVALID" in machine.refusal("run", "advance", ".", "run-completed")
+    machine.sh("git config commit.gpgsign false")
+    assert api.resume(held.run_id).delivery.branch == "fix" and len(machine.requests()) == 2
+
+
+def test_edits_in_a_submodule_reach_the_checkout_but_no_branch(machine):
+    machine.sh(f"{ADD_SUBMODULE}; git commit -qm lib")
+    machine.cast(implementer=[builds("echo 2 > lib/src/app.py")], reviewer=PASS)
+    held = api.work("Change the library", own=["lib/"], branch="fix")
+    assert "submodule lib" in held.hold.message and not machine.sh("git branch --list fix")
+    assert api.apply(held.run_id) == ["lib/src/app.py"] and machine.read("lib/src/app.py") == "2\n"
+
+
+def test_several_runs_are_live_beside_a_sessions_own_and_an_objective_finds_its_run(machine):
+    own = machine.json("run", "ensure")["receipt"]["runId"]
+    machine.json("run", "packet", own, "-", stdin=json.dumps(packets.packet(owns=["docs/"])))
+    machine.cast(implementer=[FAILS, {"exit": 1}, builds()], reviewer=PASS)
+    first, second = work(), work("Something else", branch="else")
+    assert first.workspace != second.workspace and api.receipt(".").run_id == second.run_id
+    assert "ACTIVE_EXISTS" in machine.refusal("work", "A third", "--branch", "else/more")
+    assert (work().run_id, machine.read("src/app.py")) == (first.run_id, "value = 2\n")
+    assert machine.json("run", "ensure")["receipt"]["runId"] == own
+    assert "strayPaths" not in machine.json("run", "verify", own)
+
+
+def test_the_setting_here_is_as_if_the_flag_were_given(machine):
+    machine.sh("echo 'here = true' > mandatemarshal.toml; git add -A; git commit -qm here")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    assert work().delivery is None and machine.requests()[0]["folder"] == str(machine.repo)
+    assert "here = true" in machine.refusal(*WORK, "--branch", "fix")
+
+
+def test_a_change_that_was_applied_early_is_replaced_by_the_one_that_passes(machine):
+    machine.cast(implementer=[{"shell": "echo 9 > src/app.py", "exit": 1}, builds(SET)], reviewer=PASS)
+    held = work()
+    assert api.apply(held.run_id) == ["src/app.py"] and machine.read("src/app.py") == "9\n"
+    assert api.resume(held.run_id).delivery.to == "checkout" and machine.read("src/app.py") == "value = 2\n"
+
+
+def test_only_the_owner_applies_a_change_to_protected_paths(machine):
+    machine.json("contract", "add", "Frozen", "--protect", "src/", owner=True)
+    machine.cast(implementer=[builds(SET)])
+    assert work().status == "escalated" and "OWNER_ONLY" in machine.refusal("run", "apply", ".")
+    assert machine.json("run", "apply", ".", owner=True)["applied"] == ["src/app.py"]
+
+
+@pytest.mark.parametrize("lost", ["", ".git"])
+def test_a_workspace_that_was_deleted_or_damaged_is_made_again_with_its_work(machine, lost):
+    machine.cast(implementer=[FAILS, builds("touch src/new.py")], reviewer=PASS)
+    held = work()
+    shutil.rmtree(os.path.join(held.workspace, lost))
+    assert api.resume(held.run_id).status == "completed"
+    assert machine.sh("cat src/app.py src/new.py") == "value = 2"
+    assert any(event.get("rebuilt") for event in machine.json("run", "history", ".")["events"])
+
+
+@pytest.mark.parametrize("ending", ["abort", "kill"])
+def test_an_abort_stops_the_implementer_counts_it_and_keeps_its_work(machine, ending):
+    machine.cast(implementer=[builds(f"{SET}; echo $$ > {machine.temp}/pid; exec sleep 60")], timeout=90)
+    engine = machine.start(*WORK)
+    wait_for(lambda: (machine.temp / "pid").exists() and (machine.temp / "pid").read_text())
+    if ending == "kill":
+        engine.send_signal(signal.SIGKILL)
+    aborted = api.abort(".")
+    assert machine.sh(f"cut -d' ' -f3 /proc/$(cat {machine.temp}/pid)/stat 2> /dev/null || echo Z") == "Z"
+    printed, complaint = engine.communicate()
+    assert ending == "kill" or (engine.returncode, json.loads(printed)["status"], complaint) == (3, "aborted", "")
+    assert [(each.role, each.failure) for each in aborted.routing] == [
+        ("routine-implementer", "RUN_RECEIPT_INTERRUPTED")
+    ]
+    machine.json("gc", "--days", "0", owner=True)
+    assert api.apply(".") == ["src/app.py"] and machine.read("src/app.py") == "value = 2\n"
+
+
+@pytest.mark.parametrize(
+    ("turns", "checks"),
+    [([builds()], []), ([builds("echo $RANDOM >> src/app.py")], ["test -e $HOME/up || ! echo down after 0.$RANDOM s"])],
+    ids=["no change", "the same failure"],
+)
+def test_two_implementers_that_get_nowhere_hold_the_run(machine, turns, checks):
+    machine.cast(implementer=turns, reviewer=PASS)
+    assert work(checks=checks).hold.code == "RUN_RECEIPT_NO_PROGRESS" and parts(machine) == ["implementer"] * 2
+    (machine.home / "up").touch()
+    assert api.resume(".").status == ("completed" if checks else "active")
+    assert parts(machine)[2:] == (["reviewer"] if checks else ["implementer"] * 2)
+
+
+def test_conflict_markers_reach_no_reviewer_unless_the_owner_says_so(machine):
+    machine.write({"src/data.txt": "<<<<<<< ours\n1\n=======\n2\n>>>>>>> theirs\n"})
+    machine.cast(reviewer=PASS)
+    assert api.review().hold.code == "RUN_RECEIPT_CONFLICT_MARKERS"
+    assert api.review().status == "escalated" and not machine.requests()
+    machine.json("run", "resolve", ".", "--decision", "continue", "--note", "Test data.", owner=True)
+    assert api.review().status == "completed"
+
+
+@pytest.mark.parametrize(("theirs", "mend"), [("docs/guide.md", False), ("src/app.py", False), ("docs/guide.md", True)])
+def test_a_run_can_be_given_work_to_review_and_deliver_to_a_ref(machine, ledger, theirs, mend):
+    machine.sh(f"git switch -qc side; echo 8 > {theirs}; git commit -qam 8; git switch -q main")
+    machine.sh("echo 9 > src/app.py; git commit -qam 9")
+    store = Store(locate("."))
+    seed, conflicts = merging.merge(store, *machine.sh("git rev-parse {main~,main,side}^{tree}").split())
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    run = opening.open_apart(
+        *(ledger, store, Task(True, "Merge"), opening.at_commit(store), Destination("ref", "refs/landed")),
+        packet=service.runs.read_packet(packets.packet(owns=["."])),
+        seed=seed,
+        mend=[Breach("CODE", "src/app.py", "Set it.")] if mend else [],
+    )
+    assert service.resume(Caller.here(), run.id).delivery.commit == machine.sh("git rev-parse refs/landed")
+    assert parts(machine) == ["implementer"] * bool(conflicts or mend) + ["reviewer"]
+    assert api.gate("refs/landed").how == "reviewed" and not machine.sh("git status --porcelain")
+
+
+def test_a_run_can_review_one_commit_whatever_the_checkout_holds(machine, ledger):
+    machine.json("run", "ensure")
+    machine.sh(f"{SET}; git commit -qam two; echo scratch > notes.txt")
+    machine.cast(reviewer=[judges("PASS")])
+    store = Store(locate("."))
+    run = opening.open_apart(ledger, store, Task(False, checks=["test ! -e notes.txt"]), opening.at_commit(store), None)
+    assert service.resume(Caller.here(), run.id).status == "completed" and api.gate().how == "reviewed"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_objective_from_a_file_is_shown_by_a_dry_run_and_is_once_in_each_prompt(machine, encoding):
+    (machine.root / "issue.md").write_bytes("# Dates\r\n\r\nThe 31st of février is accepted.\r\n".encode(encoding))
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    words = "work", "--file", "../issue.md", "--own", "src/", "--branch", "fix"
+    assert machine.json(*words, "--dry-run")["objective"] == "# Dates\n\nThe 31st of février is accepted."
+    machine.json(*words)
+    assert [request["prompt"].count("31st") for request in machine.requests()] == [1, 1]
+    assert machine.sh("git log -1 --format=%s fix") == "Dates"

@@ -9,13 +9,14 @@ import os
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import stamp
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import committed
+from mandatemarshal.rules import committed, project_lookup
 from mandatemarshal.rules.rule import POLICY_FILE, Rule
 from mandatemarshal.worktree.project import Project
 
 
 def from_base(ledger: Ledger, project: Project, *, afresh: bool = False) -> list[Rule]:
     """With `afresh`, the base is read again even if nothing seems to have moved it."""
+    project = project_lookup.checkout_of(project)
     copy = committed.recall(ledger, project)
     if not (copy.contracts or any(os.path.lexists(f"{top}/{POLICY_FILE}") for top in {project.top, project.root})):
         return []
@@ -27,6 +28,7 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
 
     If that fails, the contracts known before stay, beside one that blocks public actions and says why (M4).
     """
+    project = project_lookup.checkout_of(project)
     if project.git_dir is None:
         return []
     from mandatemarshal.gate.in_force import rules_in_force

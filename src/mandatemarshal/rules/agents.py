@@ -6,6 +6,7 @@ import re
 from mandatemarshal.base import identity, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import project_lookup
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE
 from mandatemarshal.worktree.project import Project
 
@@ -22,7 +23,8 @@ def bound(ledger: Ledger, project: Project | None) -> str | None:
     """The name that the Owner gave to whichever agent works in this worktree."""
     if project is None:
         return None
-    name: str | None = ledger.value("SELECT name FROM agent_names WHERE worktree = ?", text.storable(project.top))
+    worktree = text.storable(project_lookup.checkout_of(project).top)
+    name: str | None = ledger.value("SELECT name FROM agent_names WHERE worktree = ?", worktree)
     return name
 
 

@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterator
 
 from mandatemarshal.base import home
 from mandatemarshal.rules import activation
-from mandatemarshal.worktree.project import Project, enclosing, locate
+from mandatemarshal.workspaces import location
+from mandatemarshal.worktree.project import Project, at, enclosing, locate
 
 
 def project_of(path: str, ruled: Collection[str | None] = (), *, or_activated: bool = True) -> Project | None:
@@ -21,7 +22,15 @@ def project_of(path: str, ruled: Collection[str | None] = (), *, or_activated: b
             folder
         ):
             return locate(folder)
+    if worktree and (checkout := checkout_of(worktree)) is not worktree:
+        return worktree._replace(root=checkout.root)
     return worktree
+
+
+def checkout_of(project: Project) -> Project:
+    """Return the checkout that a workspace is a copy of, whose remotes, contracts and agent it has. Else `project`."""
+    found = location.containing(project.top)
+    return at(found.checkout) if found and found.top == project.top else project
 
 
 def around(folder: str, ruled: Collection[str | None] = ()) -> Project:

@@ -12,6 +12,7 @@ from mandatemarshal.actions.effects import PUBLIC, Action
 from mandatemarshal.base import home, identity, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import stamp
+from mandatemarshal.rules import project_lookup
 from mandatemarshal.worktree.project import Project, enclosing, locate
 
 _LONGEST = 500
@@ -53,7 +54,8 @@ def is_name(name: str) -> bool:
 
 def reached(wanted: Iterable[str], project: Project | None, actions: Sequence[Action] = ()) -> set[str]:
     """Which of the `wanted` names is a remote of this project, or a place that these actions would send to."""
-    names = set(_of(project, afresh=any(action.kind in PUBLIC for action in actions))) if project else set()
+    afresh = any(action.kind in PUBLIC for action in actions)
+    names = set(_of(project_lookup.checkout_of(project), afresh=afresh)) if project else set()
     on_a_forge = []
     for action in actions:
         if action.push and action.push.remote and ("/" in action.push.remote or ":" in action.push.remote):

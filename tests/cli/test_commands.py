@@ -27,6 +27,22 @@ def test_a_command_whose_help_says_owner_only_refuses_anyone_else(machine, decla
     assert [path.name for path in machine.home.rglob("*") if path.is_file()] == [".gitconfig", "owner-token.sha256"]
 
 
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        ("--help", "msgspec sqlite3 mandatemarshal.service"),
+        ("synthesis audit record.json", "sqlite3 subprocess mandatemarshal.runs"),
+        ("run capture .", "dataclasses mandatemarshal.actions mandatemarshal.hosts mandatemarshal.workspaces"),
+    ],
+)
+def test_a_quick_command_imports_nothing_slow_that_it_does_not_need(machine, words, unneeded):
+    machine.json("run", "start")
+    machine.write({"record.json": "{}"})
+    log = machine.run(*words.split(), env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+    imported = {line.rpartition("|")[2].strip() for line in log.splitlines()}
+    assert "mandatemarshal.cli.main" in imported and not imported & set(unneeded.split())
+
+
 def test_the_version_is_printed_bare(machine):
     assert machine.run("-v").stdout == f"{__version__}\n"
 

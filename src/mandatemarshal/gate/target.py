@@ -13,7 +13,7 @@ from mandatemarshal.gate import exemptions, history, tracking
 from mandatemarshal.gate.exemptions import USUAL_TARGETS
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import policy, start_commit
+from mandatemarshal.rules import start_commit
 from mandatemarshal.worktree.git import resolve
 from mandatemarshal.worktree.project import Project, branch
 
@@ -139,6 +139,8 @@ class Targets:
     @cached_property
     def _patterns(self) -> list[str]:
         """`targets`, as it has landed on a branch that is a target without it. A work branch cannot add or drop one."""
+        from mandatemarshal.rules import policy
+
         tips = [*self._default_tips, *filter(None, map(self._tip, self._usual_names))]
         found = [pattern for tip in dict.fromkeys(tips) for pattern in policy.last_valid(self.project, tip).targets]
         return found + (self._elsewhere._patterns if self._elsewhere else [])

@@ -10,7 +10,6 @@ from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Usage
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.rules import notices, path_waivers
 from mandatemarshal.runs import events, table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Review
@@ -151,6 +150,8 @@ def append(tx: Transaction, run: Run, event: events.Event) -> None:
     events.apply(run, event, tx.at)
     _share(tx, run, event)
     if was_live and not run.live:
+        from mandatemarshal.rules import notices, path_waivers
+
         notices.withdraw_of_run(tx, run.id)
         if run.place == "here":
             path_waivers.end_with_run(tx, run.worktree)

@@ -1,22 +1,20 @@
 """What a verifier returns."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass, field
 
-from mandatemarshal.base.records import Hold
+from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs.run import Breach, Fact, Result
 
 
-@dataclass
-class Outcome:
-    facts: list[Fact] = field(default_factory=list)
+class Outcome(Record):
+    facts: list[Fact] = []
     """One for each demand that the verifier judges. They are the receipt's `evidence`."""
-    breaches: list[Breach] = field(default_factory=list)
+    breaches: list[Breach] = []
     """What stops the run: it goes back to an implementer, or to the Owner. Excused ones are left out."""
-    warnings: list[Breach] = field(default_factory=list)
+    warnings: list[Breach] = []
     """What breaks a bound that the packet marks as a warning. The reviewer is told."""
-    signals: list[Signal] = field(default_factory=list)
+    signals: list[Signal] = []
     hold: Hold | None = None
 
     def add(self, other: "Outcome") -> None:

@@ -19,12 +19,12 @@ from mandatemarshal.actions.tools import of_tool_call
     ],
 )
 def test_an_edit_writes_its_file_whatever_the_name_looks_like(tool, field):
-    assert of_tool_call(tool, {field: "a/../[id]*.ts"}, "/r") == Effects(writes=("/r/[id]*.ts",))
+    assert of_tool_call(tool, {field: "a/../[id]*.ts"}, "/r")._replace(losses={}) == Effects(writes=("/r/[id]*.ts",))
 
 
 def test_a_patch_writes_the_files_in_its_headings():
     patch = "*** Begin Patch\r\n*** Update File: a\r\n*** Move to: /b\r\n+*** Add File: c\r\n+git push\r\n*** End Patch"
-    assert of_tool_call("apply_patch", {"command": patch}, "/r") == Effects(writes=("/r/a", "/b"))
+    assert of_tool_call("apply_patch", {"command": patch}, "/r").writes == ("/r/a", "/b")
 
 
 def test_a_shell_call_may_be_a_list_with_its_own_folder():

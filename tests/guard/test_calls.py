@@ -1,6 +1,11 @@
 """Everyday command lines under a freeze with protected paths: what must be stopped, and what must not (M5)."""
 
+import subprocess
+
+import pytest
+
 from mandatemarshal.rules import globs
+from mandatemarshal.worktree.project import locate
 from tests.support.gate import Gated
 from tests.support.sessions import Session, mandate
 
@@ -81,7 +86,79 @@ def test_a_search_enters_hidden_folders_and_no_links(machine):
     machine.sh("mkdir -p tree/.hidden && cd tree && touch a.txt .b.txt .hidden/c.txt && ln -s . one && ln -s . two")
 
     def found(pattern):
-        return sorted(path.rpartition("/tree/")[2] for path, _ in globs.matches([f"{machine.repo}/tree/{pattern}"]))
+        return sorted(
+            path.rpartition("/tree/")[2] for path, _ in globs.search([f"{machine.repo}/tree/{pattern}"]).matches
+        )
 
     assert found("**/*.txt") == [".b.txt", ".hidden/c.txt", "a.txt"]
     assert found("*.txt") == ["a.txt"] and found("o*/a.txt") == ["one/a.txt"]
+
+
+DESTROY_EDITS = """
+git reset --hard
+git reset --har HEAD
+git checkout -f
+git checkout --force -b other
+git checkout -- .
+git checkout docs
+git restore .
+git restore -SW :/
+git switch -f main
+git switch --discard-changes main
+git stash
+git checkout-index -fa
+git read-tree -u --reset HEAD
+cd src && git reset --hard
+"""
+DESTROY_IGNORED = "git clean -fdx", "git clean -fX", "git stash -a", "rm -r config"
+SPARE_BOTH = """
+git reset --soft HEAD
+git reset --keep HEAD
+git clean -fd
+git clean -nx
+git clean -fx -e '*.pem'
+git stash list
+git stash push -m docs src
+git restore --staged .
+git checkout -- src
+git checkout main
+cd src && git restore .
+"""
+
+
+def test_a_protected_path_is_safe_from_git_commands_that_do_not_name_it(machine):
+    machine.write({"config/app.toml": "", ".gitignore": "*.pem\n"})
+    machine.sh("git add -A; git commit -qm config")
+    mandate("Freeze", protect=["docs/", "*.pem"])
+    session = Session(machine)
+    session.told()
+    assert not session.denial("git reset --hard; git clean -fdx"), "nothing protected would be lost yet"
+    machine.write({"docs/guide.md": "mine", "config/site.pem": "key", "src/app.py": "mine"})
+    assert [line for line in DESTROY_EDITS.strip().splitlines() if "docs/guide.md" not in session.denial(line)] == []
+    assert [line for line in DESTROY_IGNORED if "config/site.pem" not in session.denial(line)] == []
+    assert [line for line in SPARE_BOTH.strip().splitlines() if session.denial(line)] == []
+    machine.sh("git checkout docs; touch docs/new.md")
+    assert not session.denial("git stash") and "docs/new.md" in session.denial("git stash -u")
+
+
+@pytest.mark.parametrize("bound", ["MOST_ENTRIES", "MOST_MATCHES"])
+def test_a_search_that_is_cut_short_lets_no_protected_path_through(machine, ledger, monkeypatch, bound):
+    machine.write({f"{folder}/{name}/a.txt": "" for folder in ("src", "build") for name in "abcdz"})
+    machine.write({"src/z/frozen.txt": "", "build/z/frozen.js": ""})
+    mandate("Freeze", kind="contract", project=locate("."), protect=["frozen.txt", "build/z/*.js"])
+    monkeypatch.setattr(globs, bound, 1)
+    session, elsewhere = Session(machine), Session(machine, cwd=str(machine.temp))
+    for line in ("rm -r src/*", "rm -r build/*", "find . -name '*.txt' -delete", "sed -i s/a/b/ */*/*.txt"):
+        assert "frozen" in session.denial(line), line
+    assert "frozen" in elsewhere.denial(f"find {machine.root} -name '*.txt' -delete")
+    assert "the Owner's rules" in elsewhere.denial("rm ~/.m*/*3")
+    assert not session.denial("rm -r docs/* src/[ab]; find . -name '*.md' -delete")
+
+
+def test_git_is_asked_as_often_for_many_folders_and_rules_as_for_few(machine, monkeypatch):
+    started, run = [], subprocess.run
+    machine.write({f"build/p{number}/index.js": "" for number in range(80)})
+    for number in range(5):
+        mandate("Freeze", protect=[f"frozen{number}/"])
+    monkeypatch.setattr(subprocess, "run", lambda argv, **options: started.append(argv) or run(argv, **options))
+    assert not Session(machine).denial("rm -rf build/*") and len(started) == 3

@@ -1,6 +1,6 @@
 """One program about to be started, as the reader of that program sees it."""
 
-from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout
+from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Loss
 from mandatemarshal.actions.findings import Findings, folder_at
 from mandatemarshal.actions.limits import Budget
 from mandatemarshal.actions.placeholders import BRANCH, plain
@@ -56,14 +56,21 @@ class Call:
     def read(self, path: str) -> str:
         return self.stdin if path in ("-", "/dev/stdin", "/dev/fd/0") else self.findings.read(path, self.folder)
 
-    def write(self, *paths: str, tree: bool = False, content: str = UNKNOWN, enables: bool = False) -> None:
+    def write(
+        self,
+        *paths: str,
+        tree: bool = False,
+        content: str = UNKNOWN,
+        enables: bool = False,
+        loss: Loss | None = "replaced",
+    ) -> None:
         self.shell.budget.spend(len(paths) * len(self.folder or ""))
         for path in paths:
-            self.findings.write(path, self.folder, tree=tree, content=content, enables=enables)
+            self.findings.write(path, self.folder, tree=tree, content=content, enables=enables, loss=loss)
 
-    def write_below(self, *folders: str) -> None:
+    def write_below(self, *folders: str, loss: Loss | None = "unsure") -> None:
         """Note that some unknown file in each of these folders is written."""
-        self.write(*(f"{folder}/{UNKNOWN}" for folder in folders))
+        self.write(*(f"{folder}/{UNKNOWN}" for folder in folders), loss=loss)
 
     def check_out(self, name: str, worktree: str = ".") -> None:
         self.shell.budget.spend(100 * len(self.findings.checkouts))

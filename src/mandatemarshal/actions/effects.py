@@ -4,7 +4,7 @@ Nothing is guessed (T2). A part of a word that only running the command would te
 output of a program, is spelled `UNKNOWN`, so `UNKNOWN in refspec` is how a guard learns that it must fail closed.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from mandatemarshal.base.fast_typing import Literal, NamedTuple
 
@@ -33,6 +33,20 @@ Aliases = Callable[[str | None, str], str | None]
 
 Stack = Literal["below", "whole"]
 """How much of a branch's stack a push takes along: the branches under it, or those on top of it too."""
+
+
+Loss = Literal["unsure", "part", "replaced", "removed", "cleaned"]
+"""What a write does to the content that was there, from the least harm to the most.
+
+`unsure`: it may not be touched at all. `part`: it is edited in place. `cleaned`: `git clean` removes it.
+"""
+_LOSSES: tuple[Loss, ...] = ("unsure", "part", "replaced", "removed", "cleaned")
+
+Uncommitted = Literal["edited", "staged", "untracked", "ignored"]
+
+
+def worse(loss: Loss, other: Loss | None) -> Loss:
+    return max(loss, other or loss, key=_LOSSES.index)
 
 
 class Body(NamedTuple):
@@ -108,6 +122,20 @@ class Action(NamedTuple):
     """Those that come earlier in the same line, in any worktree."""
 
 
+class Discard(NamedTuple):
+    """A git command that throws uncommitted content away. Only the repository can tell which files that means."""
+
+    folder: str | None
+    pathspecs: tuple[str, ...] = ()
+    """As given. Empty: the whole worktree, or for `git clean` the folder."""
+    takes: tuple[Uncommitted, ...] = ()
+    revision: str | None = None
+    """What it checks out, whose files replace untracked ones of the same name."""
+    clean_options: tuple[str, ...] | None = None
+    """Set for `git clean`: those of its options that choose the files."""
+    loss: Loss = "removed"
+
+
 class Effects(NamedTuple):
     """Everything that one tool call might do. Both sides of a condition count."""
 
@@ -128,3 +156,8 @@ class Effects(NamedTuple):
     """Something is also written at a place that cannot be known: `rm "$file"`."""
     unreadable: str | None = None
     """Which limit the call is past. The other fields then hold only what was read up to there."""
+    losses: Mapping[str, Loss] = {}
+    """Those of `writes` and `globs` that lose what is there, unlike `>>` or `chmod`. `UNKNOWN` alone is any file."""
+    discards: tuple[Discard, ...] = ()
+    unsearched: tuple[str, ...] = ()
+    """Once the globs have been replaced by their matches: those that may have more than were looked for."""

@@ -3,10 +3,12 @@
 import os
 
 from mandatemarshal.actions import placeholders
-from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Effects
+from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Discard, Effects, Loss, worse
+from mandatemarshal.base.paths import holds
 
 _NOT_FILES = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/tcp/", "/dev/udp/", "/proc/self/fd/")
 _LONGEST_PATH = 4096
+_MOST_MOVES = 100
 
 
 def absolute(path: str, folder: str | None) -> str | None:
@@ -30,6 +32,10 @@ def folder_at(path: str, folder: str | None) -> str | None:
     return None if target is None or UNKNOWN in target or placeholders.is_glob(target) else placeholders.plain(target)
 
 
+def _spelled(path: str) -> str:
+    return placeholders.as_glob(path) if placeholders.is_glob(path) else placeholders.plain(path)
+
+
 class Findings:
     def __init__(self) -> None:
         self.actions: list[Action] = []
@@ -42,6 +48,12 @@ class Findings:
         """The repositories whose current branch `placeholders.BRANCH` may stand for."""
         self.unknown_writes = False
         self.checkouts: tuple[Checkout, ...] = ()
+        self.discards: list[Discard] = []
+        self.has_staged = False
+        """Whether `git add` has run."""
+        self._losses: dict[str, Loss] = {}
+        self._moved_from: dict[str, str] = {}
+        """For each path that `mv` has made, where its content is until the line runs."""
         self._moves: dict[str, None] = {}
         self._writes: dict[str, None] = {}
         self._globs: dict[str, None] = {}
@@ -59,21 +71,47 @@ class Findings:
             self.checkouts = (*before, *(each._replace(certain=False) for each in self.checkouts[len(before) :]))
 
     def write(
-        self, path: str, folder: str | None, *, tree: bool = False, content: str = UNKNOWN, enables: bool = False
+        self,
+        path: str,
+        folder: str | None,
+        *,
+        tree: bool = False,
+        content: str = UNKNOWN,
+        enables: bool = False,
+        loss: Loss | None = "replaced",
     ) -> None:
         """Note a write. One that only `enables` a file, as `chmod +x` does, turns no hook off."""
         target = absolute(path, folder)
         if target is None:
             self.unknown_writes |= bool(path)
+            if path and loss:
+                self.risk_anything()
         elif not target.startswith(_NOT_FILES):
             self.contents[target] = content
-            is_glob = placeholders.is_glob(target)
-            spelled = placeholders.as_glob(target) if is_glob else placeholders.plain(target)
-            (self._globs if is_glob else self._writes)[spelled] = None
+            spelled = _spelled(target)
+            (self._globs if placeholders.is_glob(target) else self._writes)[spelled] = None
+            if loss:
+                self._lose(spelled, loss)
             if tree:
                 self._trees[spelled] = None
             if "/.git/" in spelled and not enables:
                 self._touch_repository(spelled.rpartition("/.git/")[2], folder)
+
+    def risk_anything(self) -> None:
+        """Note that some file may lose its content, and that we cannot tell which."""
+        self._losses[UNKNOWN] = "unsure"
+
+    def move(self, source: str, target: str, folder: str | None) -> None:
+        """Note that a move loses nothing, unless the line then removes the target."""
+        origin, destination = absolute(source, folder), absolute(target, folder)
+        if origin and destination and len(self._moved_from) < _MOST_MOVES:
+            self._moved_from[_spelled(destination)] = _spelled(origin)
+
+    def _lose(self, path: str, loss: Loss) -> None:
+        self._losses[path] = worse(loss, self._losses.get(path))
+        for target, source in self._moved_from.items() if loss == "removed" else ():
+            if holds(path, target):
+                self._losses[source] = worse(loss, self._losses.get(source))
 
     def _touch_repository(self, inside: str, folder: str | None) -> None:
         name = inside.partition("/")[0]
@@ -92,4 +130,12 @@ class Findings:
 
     def effects(self, unreadable: str | None = None) -> Effects:
         paths = tuple(self._writes), tuple(self._globs), tuple(self._trees)
-        return Effects(tuple(self.actions), tuple(self.commands), *paths, self.unknown_writes, unreadable)
+        return Effects(
+            tuple(self.actions),
+            tuple(self.commands),
+            *paths,
+            self.unknown_writes,
+            unreadable,
+            self._losses,
+            tuple(self.discards),
+        )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mandatemarshal.actions.effects import Action
+from mandatemarshal.actions.effects import Action, Loss
 from mandatemarshal.actions.fields import describe, from_json
 from mandatemarshal.actions.findings import Findings, at_home, folder_at
 
@@ -42,7 +42,12 @@ _FAMILIES = {"update_pull_request_": "pr.edit", "update_issue_": "issue.edit"}
 """GitHub's server can offer one tool for each field, such as `update_issue_title`."""
 _TELLING_FIELD = {"create_branch": "branch", "create_note": "project_id"}
 """Databases and notebooks have tools of these names too. A forge's takes this field."""
-_FILE_TOOLS = ("write_file", "edit_file", "move_file", "create_directory", "create_file", "update_file", "delete_file")
+_FILE_TOOLS: dict[str, Loss | None] = {
+    **dict.fromkeys(("write_file", "create_file", "update_file", "move_file"), "replaced"),
+    "edit_file": "part",
+    "delete_file": "removed",
+    "create_directory": None,
+}
 _REMOTE_FIELDS = ("owner", "repo", "project_id", "repository", "repository_full_name", "repo_full_name", "branch")
 
 
@@ -54,7 +59,12 @@ def follow(findings: Findings, tool: str, arguments: Mapping[str, object], folde
     if name in _FILE_TOOLS and not any(field in arguments for field in _REMOTE_FIELDS):
         for field in ("path", "file_path", "source", "destination"):
             if isinstance(path := arguments.get(field), str) and not arguments.get("dryRun"):
-                findings.write(at_home(path), folder, tree=name == "move_file")
+                findings.write(
+                    at_home(path),
+                    folder,
+                    tree=name == "move_file",
+                    loss=None if field == "source" else _FILE_TOOLS[name],
+                )
     elif is_forge and operation not in ("get", "list", "read") and (kind := _kind(name, operation, arguments)):
         if isinstance(repository := arguments.get("repo_path"), str):
             folder = folder_at(repository, folder)

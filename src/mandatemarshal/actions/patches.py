@@ -1,12 +1,19 @@
 """Which files a patch changes."""
 
-_CODEX_HEADINGS = ("*** Add File:", "*** Update File:", "*** Delete File:", "*** Move to:")
+from mandatemarshal.actions.effects import Loss
+
+_CODEX_HEADINGS: dict[str, Loss] = {
+    "*** Add File": "replaced",
+    "*** Update File": "part",
+    "*** Delete File": "removed",
+    "*** Move to": "replaced",
+}
 
 
-def paths(patch: str) -> list[str]:
-    """The paths that a patch in Codex's format changes. That format allows blanks around a heading."""
-    lines = (line.strip() for line in patch.split("\n"))
-    return [line.partition(":")[2].strip() for line in lines if line.startswith(_CODEX_HEADINGS)]
+def paths(patch: str) -> list[tuple[str, Loss]]:
+    """The files of a patch in Codex's format, which allows blanks around a heading, each with what it loses."""
+    lines = (line.strip().partition(":") for line in patch.split("\n"))
+    return [(path.strip(), _CODEX_HEADINGS[heading]) for heading, _, path in lines if heading in _CODEX_HEADINGS]
 
 
 def diff_paths(diff: str) -> list[str]:

@@ -33,12 +33,14 @@ def of_tool_call(tool: str, arguments: Mapping[str, object], folder: str, aliase
         return _of_script(line, folder_at(at_home(given), folder), aliases)
     findings = Findings()
     if tool in _EDIT_TOOLS:
-        findings.write(at_home(_text(arguments, _EDIT_TOOLS[tool])), folder)
+        findings.write(
+            at_home(_text(arguments, _EDIT_TOOLS[tool])), folder, loss="replaced" if tool == "Write" else "part"
+        )
     elif tool == "apply_patch":
         from mandatemarshal.actions import patches
 
-        for path in patches.paths("\n".join(_text(arguments, name) for name in arguments)):
-            findings.write(path, folder)
+        for path, loss in patches.paths("\n".join(_text(arguments, name) for name in arguments)):
+            findings.write(path, folder, loss=loss)
     else:
         from mandatemarshal.actions import mcp_tools
 

@@ -9,10 +9,10 @@ from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import TYPE_CHECKING, Literal, NamedTuple
 from mandatemarshal.base.paths import holds
-from mandatemarshal.guard import contracts, protection
+from mandatemarshal.guard import contracts, losses, protection
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, agents, checker, project_lookup, storage
-from mandatemarshal.rules.rule import Rule
+from mandatemarshal.rules import activation, agents, checker, project_lookup, storage, writes
+from mandatemarshal.rules.rule import POLICY_FILE, Rule
 from mandatemarshal.worktree.project import Project, branch
 
 if TYPE_CHECKING:
@@ -20,6 +20,9 @@ if TYPE_CHECKING:
 
 Door = Literal["preflight", "hook", "pre-push", "proxy"]
 """Who asks. A preflight only asks, so it spends and records nothing. The last two honour a waiver that a hook spent."""
+
+_MOST_PROJECTS = 100
+"""How many projects one call may reach, if git has to be asked about their rules or their files."""
 
 
 class Violation(NamedTuple):
@@ -49,6 +52,8 @@ class Decision(NamedTuple):
     """Why it is stopped by something other than a rule: the gate, the rules' own protection, an unreadable ledger."""
     warning: str | None = None
     """Set if the rules could not be read, so that `rules` says nothing."""
+    at_risk: Sequence[losses.AtRisk] = ()
+    """What the call destroys and git does not have. Whoever lets the call go keeps it first."""
     caution: str | None = None
     """Set if the team's server could not be read, so that `rules` may be behind."""
 
@@ -74,18 +79,22 @@ def decide(
     `shown` holds the ids of the rules that the session has seen; None where nothing tracks that. `line` is the shell
     command, if it was one. A caller that judges the gate for itself passes `gate=False`, and asks the gate first.
     """
+    effects = writes.expanded(effects)
     threat = protection.threat(effects, folder, line)
     try:
         caution, stale = _from_the_team(ledger) if is_public(effects) else (None, None)
         decision, publishing = _by_the_rules(ledger, effects, folder, agent, host)
-        decision = decision._replace(hold=threat or stale, caution=caution)
-        if decision.violations:
-            decision = _with_waivers(ledger, _with_path_waivers(ledger, decision), door)
+        decision = _with_waivers(ledger, decision, door)
+        if effects.discards and decision.allowed and _minds_discards(ledger, effects, decision):
+            effects = _with_discarded_files(effects, folder)
+            decision = _with_waivers(ledger, _by_the_rules(ledger, effects, folder, agent, host)[0], door)
+        decision = decision._replace(hold=threat or stale or decision.hold, caution=caution)
         if decision.violations and door in ("hook", "proxy"):
             _note_denials(ledger, decision.violations)
         if shown is not None and is_public(effects):
             unseen = [rule for rule in decision.rules if rule.id not in shown and not rule.unreadable]
             decision = decision._replace(unseen=unseen)
+        decision = _with_losses(decision, effects, folder)
         if gate and decision.allowed and any(map(activation.is_gated, publishing)):
             decision = decision._replace(hold=_by_the_gate(ledger, effects, door))
         if decision.allowed and decision.waived and door != "preflight" and not _spend(ledger, decision, door):
@@ -100,6 +109,29 @@ def decide(
 def is_public(effects: Effects) -> bool:
     """Whether the call may publish something. One that we could not parse counts as public."""
     return bool(effects.unreadable) or any(action.kind in PUBLIC for action in effects.actions)
+
+
+def _minds_discards(ledger: Ledger, effects: Effects, decision: Decision) -> bool:
+    """Whether it is worth asking git what the call's discards take: a path may be protected, or may have to be kept."""
+    if any(rule.protect for rule in (*decision.rules, *storage.active(ledger))):
+        return True
+    top = decision.project.top
+    is_elsewhere = any(discard.folder and not holds(top, discard.folder) for discard in effects.discards)
+    return is_elsewhere or losses.activated_around(decision.project) is not None
+
+
+def _with_discarded_files(effects: Effects, folder: str) -> Effects:
+    from mandatemarshal.guard import discards
+
+    return discards.as_writes(effects, folder)
+
+
+def _with_losses(decision: Decision, effects: Effects, folder: str) -> Decision:
+    """Add what has to be kept first, or the hold if it cannot be."""
+    if not decision.allowed:
+        return decision
+    at_risk, hold = losses.assess(effects, folder)
+    return decision._replace(at_risk=at_risk, hold=hold)
 
 
 def _from_the_team(ledger: Ledger) -> tuple[str | None, str | None]:
@@ -118,6 +150,10 @@ def _by_the_rules(
     here = project_lookup.around(folder, ruled)
     agent = agents.agent_name(ledger, here, given, host)
     reached = _reached(effects, folder, here, ruled)
+    if _is_too_wide(reached, active):
+        hold = f"It reaches over {_MOST_PROJECTS} projects, too many to check. Split it into smaller calls."
+        return Decision(here, agent, storage.binding(active, here, agent), hold=hold), []
+    written = writes.Written(effects)
     binding: dict[str, Rule] = {}
     broken: list[Violation] = []
     rest = effects._replace(actions=())
@@ -135,12 +171,22 @@ def _by_the_rules(
             first = rule.id not in binding
             binding[rule.id] = rule
             if rule.enforce:
-                broken += _violations(rule if first else rule._replace(deny_commands=()), rest, covered, project)
-    for project, rule in _from_above(ledger, active, reached, agent) if effects.writes or effects.globs else ():
+                broken += _violations(
+                    rule if first else rule._replace(deny_commands=()), rest, covered, project, written
+                )
+    for project, rule in _from_above(ledger, active, reached, agent) if effects.writes or effects.unsearched else ():
         if all(each.rule.id != rule.id for each in broken):
-            broken += _violations(rule._replace(deny_commands=()), rest, [], project)
+            broken += _violations(rule._replace(deny_commands=()), rest, [], project, written)
     publishing = [project for project, actions in reached.items() if effects.unreadable or any(map(_is_gated, actions))]
     return Decision(here, agent, list(binding.values()), broken), publishing
+
+
+def _is_too_wide(reached: Collection[Project], active: list[Rule]) -> bool:
+    if len(reached) <= _MOST_PROJECTS:
+        return False
+    if any(rule.protect and rule.project is None for rule in active):
+        return True
+    return sum(os.path.lexists(f"{project.top}/{POLICY_FILE}") for project in reached) > _MOST_PROJECTS
 
 
 def _from_above(
@@ -163,7 +209,9 @@ def _from_above(
                 yield from ((outer, rule) for rule in rules if rule.protect)
 
 
-def _violations(rule: Rule, rest: Effects, actions: list[Action], project: Project) -> list[Violation]:
+def _violations(
+    rule: Rule, rest: Effects, actions: list[Action], project: Project, written: writes.Written
+) -> list[Violation]:
     """One for each action that breaks the rule, since each needs a waiver; else one for the rest of the call."""
     found = [Violation(rule, how, project, each) for each in actions if (how := checker.broken_by_action(rule, each))]
     if found:
@@ -171,7 +219,7 @@ def _violations(rule: Rule, rest: Effects, actions: list[Action], project: Proje
     public = next((each for each in actions if each.kind in PUBLIC), None)
     if how := checker.broken_by(rule, rest):
         return [Violation(rule, how, project, public)]
-    if paths := checker.protected_writes(rule, rest, project):
+    if rule.protect and (paths := checker.protected(rule, written.within(project, rule.protect))):
         return [Violation(rule, _changes(paths), project, public, paths)]
     return []
 
@@ -208,9 +256,13 @@ def _note_denials(ledger: Ledger, violations: Sequence[Violation]) -> None:
 
 
 def _with_waivers(ledger: Ledger, decision: Decision, door: Door) -> Decision:
+    """The decision without the violations that the Owner has waived. Nothing is spent yet."""
+    decision = _with_path_waivers(ledger, decision)
+    if not decision.violations:
+        return decision
     from mandatemarshal.rules import waivers
 
-    if not (decision.violations and waivers.any_open(ledger)):
+    if not waivers.any_open(ledger):
         return decision
     numbers = waivers.match(ledger, _claims(decision.violations), second_door=door in ("pre-push", "proxy"))
     pairs = list(zip(decision.violations, numbers, strict=True))
@@ -252,7 +304,13 @@ def _reached(effects: Effects, folder: str, here: Project, ruled: set[str | None
             )
         reached.setdefault(project or here, []).append(action)
     entered = (os.path.join(folder, argv[-1]) for argv in effects.commands if argv[0] in ("cd", "pushd"))
-    written = (*effects.trees, *(os.path.dirname(path) for path in (*effects.writes, *effects.globs)))
+    tops = (path for path in effects.trees if path in ruled or os.path.lexists(f"{path}/.git"))
+    written = [*tops, *map(os.path.dirname, effects.writes)]
+    if area := writes.unsearched_area(
+        effects, [os.path.realpath(path) for path in effects.trees if os.path.isdir(path)]
+    ):
+        written += [root for root in ruled if root and os.path.isdir(root) and area.starts_in(root) == [root]]
+        written += map(os.path.dirname, effects.unsearched)
     links = (os.path.realpath(path) for path in effects.writes if os.path.islink(path))
     for path in dict.fromkeys((*entered, *written, *links)):
         if "\0" not in path and (project := project_lookup.project_of(path, ruled, or_activated=False)):
@@ -285,8 +343,12 @@ def _by_the_gate(ledger: Ledger, effects: Effects, door: Door) -> str | None:
 
 
 def _blind(refusal: Refusal, effects: Effects, folder: str, threat: str | None) -> Decision:
-    """What cannot be read may hide an enforced rule, so public actions stop and the rest get a warning (M4)."""
+    """Decide without the rules: one may be enforced, so public actions stop and the rest get a warning (M4)."""
     warning = f"The Owner's rules cannot be checked, so nothing public may go out. {refusal}"
-    return Decision(
-        project_lookup.around(folder), hold=threat or (warning if is_public(effects) else None), warning=warning
-    )
+    hold = threat or (warning if is_public(effects) else None)
+    decision = Decision(project_lookup.around(folder), hold=hold, warning=warning)
+    with contextlib.suppress(Refusal, OSError):  # Keeping files needs no ledger.
+        decision = _with_losses(
+            decision, _with_discarded_files(effects, folder) if effects.discards else effects, folder
+        )
+    return decision

@@ -58,7 +58,7 @@ def threat(effects: Effects, folder: str, line: str = "") -> str | None:
         return f"An agent may not turn the hooks off. {_ASK}"
     if any(map(_chooses_the_target, effects.commands)):
         return f"The remote's default branch decides what needs a review, so an agent may not choose it. {_ASK}"
-    if (effects.writes or effects.globs) and (changed := _guarded_write(effects, folder)):
+    if (effects.writes or effects.globs or effects.unsearched) and (changed := _guarded_write(effects, folder)):
         return f"An agent may not change {changed}. {_ASK}"
     return None
 
@@ -133,7 +133,11 @@ def _guarded_write(effects: Effects, folder: str) -> str | None:
     settings = _both_ways(dialect.settings_files([folder, *([project.top] if project else [])]))
     folders = set(map(os.path.dirname, settings))
     pre_push = os.path.join(project.common_dir, "hooks", "pre-push") if project and project.common_dir else None
-    for path, is_tree in writes.resolved(effects).items():
+    paths = writes.resolved(effects)
+    if area := writes.unsearched_area(effects):
+        guarded = [*_files_in(state), *_files_in(package), *filter(os.path.exists, settings), pre_push or state]
+        paths |= dict.fromkeys(filter(area.covers, guarded), False)
+    for path, is_tree in paths.items():
         if holds(state, path) or (is_tree and holds(path, state)):
             return f"{state}, which holds the Owner's rules"
         if "site-packages" in package and holds(package, path):
@@ -143,6 +147,13 @@ def _guarded_write(effects: Effects, folder: str) -> str | None:
         if pre_push and path in (pre_push, os.path.dirname(pre_push) if is_tree else None) and _is_ours(pre_push):
             return f"{pre_push}, which guards every push"
     return None
+
+
+def _files_in(folder: str) -> list[str]:
+    """What lies in a folder, down to two levels."""
+    import glob
+
+    return [path for depth in ("*", "*/*") for path in glob.glob(f"{glob.escape(folder)}/{depth}")]
 
 
 def _both_ways(files: list[str]) -> set[str]:

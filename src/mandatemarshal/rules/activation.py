@@ -1,5 +1,6 @@
 """Whether hooks govern a project's runs and gate: one file for each project, outside it. Hooks import this."""
 
+import contextlib
 import json
 import os
 
@@ -30,6 +31,18 @@ def read(project: Project) -> Record | None:
     if not os.path.lexists(home.path("projects")):
         return None
     return _read(project.root) or (_read(project.top) if project.top != project.root else None)
+
+
+def folders() -> list[str]:
+    """The folder of each project that has a record, enabled or not."""
+    found = []
+    for name in os.listdir(home.path("projects")):
+        with (
+            contextlib.suppress(OSError, ValueError, KeyError, TypeError),
+            open(home.path("projects", name), "rb") as file,
+        ):
+            found.append(str(json.loads(file.read())["projectPath"]))
+    return found
 
 
 def file_of(folder: str) -> str:

@@ -9,9 +9,7 @@ from collections.abc import Sequence
 from mandatemarshal.actions.effects import PUBLIC, Action, Body, Effects
 from mandatemarshal.actions.spellings import is_among
 from mandatemarshal.base import patterns
-from mandatemarshal.rules import writes
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.worktree.project import Project
 
 BODY_LIMIT = 1_000_000
 """Bytes that are read from a body file."""
@@ -22,11 +20,6 @@ def protected(rule: Rule, paths: Sequence[str]) -> list[str]:
     if not rule.protect_compiled:
         return []
     return patterns.select(patterns.forgiving(rule.protect_compiled), paths, ignore_case=sys.platform == "darwin")
-
-
-def protected_writes(rule: Rule, effects: Effects, project: Project) -> list[str]:
-    """The project paths that the rule protects and the call would change."""
-    return protected(rule, writes.within(project, effects, rule.protect)) if rule.protect else []
 
 
 def broken_by(rule: Rule, effects: Effects) -> str | None:

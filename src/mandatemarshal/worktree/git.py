@@ -39,15 +39,21 @@ class Checkout(Protocol):
     def git_dir(self) -> str | None: ...
 
 
-def git(project: Checkout, *args: str, stdin: bytes = b"", ok: tuple[int, ...] = (0,)) -> bytes:
-    """Ask the project's real repository. Not for commands that read the worktree's files: they would run filters."""
+def git(
+    project: Checkout,
+    *args: str,
+    stdin: bytes = b"",
+    ok: tuple[int, ...] = (0,),
+    settings: Mapping[str, str] | None = None,
+) -> bytes:
+    """Ask the project's real repository. A command that reads the worktree's files needs `settings` with no filters."""
     variables = {
         "GIT_WORK_TREE": project.top,
         "GIT_CEILING_DIRECTORIES": os.path.dirname(project.top),  # A damaged repository is not its parent's.
         "GIT_OPTIONAL_LOCKS": "0",
         "GIT_ALLOW_PROTOCOL": "none",  # A partial clone would fetch with a program that its own settings name.
     }
-    return run(project.top, environment(project, variables, {}), *args, stdin=stdin, ok=ok)
+    return run(project.top, environment(project, variables, settings or {}), *args, stdin=stdin, ok=ok)
 
 
 def resolve(project: Checkout, revision: str) -> str | None:

@@ -32,16 +32,18 @@ _OPTIONS = {
     "branch": "D|d|delete M|m|move l|list u|set-upstream-to= "
     "sort= format= contains no-contains merged no-merged points-at",
     "config": "f|file= t|type= default= l|list e|edit",
-    "checkout": "b= B= orphan= q|quiet t|track? d|detach p|patch",
-    "switch": "C|c|create|force-create|b= orphan= q|quiet t|track? d|detach",
+    "checkout": "b= B= orphan= f|force pathspec-from-file= q|quiet t|track? d|detach p|patch",
+    "switch": "f|force|discard-changes C|c|create|force-create|b= orphan= q|quiet t|track? d|detach",
     "worktree": "B|b= reason= d|detach",
     "restore": "s|source= S|staged W|worktree",
-    "rm": "n|dry-run cached",
-    "mv": "n|dry-run",
-    "clean": "n|dry-run e|exclude=",
+    "rm": "n|dry-run cached f|force",
+    "mv": "n|dry-run f|force",
+    "clean": "n|dry-run f|force e|exclude=",
     "fetch": "depth= j|jobs= dry-run",
     "subtree": "P|prefix= m|message= b|branch=",
-    "stash": "m|message=",
+    "stash": "m|message= u|include-untracked a|all S|staged",
+    "reset": "hard merge keep soft mixed",
+    "checkout-index": "f|force prefix=",
 }
 _COMMITS = ("commit", "merge", "cherry-pick", "revert", "am", "rebase", "commit-tree")
 _MOVES = (
@@ -57,11 +59,14 @@ _MOVING_VERBS = {
 _PUSH_SETTINGS = ("remote.", "push.", "branch.", "url.", "submodule.", "include")
 _OTHER_PUSHES = (("svn", "dcommit"), ("p4", "submit"))
 _LISTING = ("list", "n", "verify", "contains", "no-contains", "merged", "no-merged", "points-at")
-_WRITERS = ("rm", "mv", "restore", "checkout", "apply", "clean", "reset", "stash")
+_WRITERS = (
+    "rm", "mv", "restore", "checkout", "switch", "checkout-index", "read-tree", "apply", "clean", "reset", "stash",
+    "worktree",
+)  # fmt: skip
 _OTHERS = (
     "add archive blame bundle cat-file check-attr check-ignore cherry count-objects describe diff diff-files "
     "diff-index diff-tree difftool for-each-ref format-patch fsck gc grep hash-object help log ls-files ls-remote "
-    "ls-tree maintenance merge-base merge-tree mergetool name-rev prune range-diff read-tree reflog repack rerere "
+    "ls-tree maintenance merge-base merge-tree mergetool name-rev prune range-diff reflog repack rerere "
     "rev-list rev-parse shortlog show show-branch show-ref sparse-checkout status submodule symbolic-ref update-index "
     "var verify-commit verify-tag version write-tree"
 )
@@ -116,7 +121,8 @@ def follow(call: Call) -> str | None:
         _check_out(call, name, options)
     if name == "config" and len(operands := options.operands[options.operands[:1] == ["set"] :]) == 2:
         call.findings.settings[placeholders.plain(operands[0]).lower()] = placeholders.plain(operands[1])
-    if name in _WRITERS:
+    call.findings.has_staged |= name == "add"
+    if name in _WRITERS or (name in _COMMITS and options.has("abort", "skip")):
         from mandatemarshal.actions.programs import git_files
 
         git_files.follow(call, name, options)

@@ -123,7 +123,7 @@ class Shell:
                 elif not (operator.endswith("&") and (path.isdecimal() or path == "-")):
                     if descriptor in ("", "1"):
                         output_file, kept = path, self.findings.read(path, folder) if ">>" in operator else ""
-                    self.findings.write(path, folder)
+                    self.findings.write(path, folder, loss=None if ">>" in operator else "replaced")
         if isinstance(stage, Block):
             with self.budget:
                 output = self._block(stage, scope, stdin)

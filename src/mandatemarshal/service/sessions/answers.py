@@ -135,6 +135,11 @@ def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects
         _use_path_waivers(ledger, decision)
     except Refusal as refusal:
         preface = f"MandateMarshal could not record this in a run. {refusal}"
+    if decision.at_risk and identity.launched_role() is None:  # A run watches over what its own roles wipe (R9).
+        from mandatemarshal.service.sessions import keeping
+
+        if failure := keeping.keep(ledger, payload, decision):
+            return dialect.deny(wording.reason(decision._replace(hold=failure)))
     if decision.caution:
         preface = f"Warning: this goes ahead by this machine's copy of the rules. {decision.caution}\n{preface}".strip()
     return dialect.context(payload.event, briefing.tell(decision, preface, advising=is_public(effects)))

@@ -110,7 +110,7 @@ def _tracked(project: Project, effects: Effects) -> list[str]:
     made = {os.path.basename(word.rstrip("/")) for argv in effects.commands if argv[0] == "mkdir" for word in argv[1:]}
     paths = [
         path
-        for path in writes.within(project, effects)
+        for path in writes.Written(effects).within(project)
         if not path.endswith("/") and os.path.basename(path) not in made
     ]
     if not (paths and project.git_dir):

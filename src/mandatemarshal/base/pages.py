@@ -14,7 +14,7 @@ def render(package: str, template: str, **context: object) -> str:
     environment = jinja2.Environment(
         loader=jinja2.ChoiceLoader([jinja2.PackageLoader(name) for name in (package, "mandatemarshal.base")]),
         autoescape=is_html,
-        finalize=None if is_html else _as_markdown_text,
+        finalize=None if is_html else as_markdown_text,
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
@@ -33,7 +33,7 @@ def _prose(source: str, prefix: str, is_html: bool) -> Markup:
     return Markup("\n".join(f"{prefix}{line}".rstrip() for line in prose.as_markdown(source).split("\n")))
 
 
-def _as_markdown_text(value: object) -> str:
+def as_markdown_text(value: object) -> str:
     """Escape a value and put it on one line, so that it cannot leave its cell, quotation or list item."""
     if isinstance(value, Markup):
         return value

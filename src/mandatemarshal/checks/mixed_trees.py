@@ -45,8 +45,11 @@ class Split:
 
     @cached_property
     def source(self) -> list[str]:
-        """The changed paths that a new test could be expected to prove."""
-        paths = [change.path for change in self._others]
+        """The changed paths that a new test could be expected to prove. A file that only moved is not one."""
+        removed = {change.before for change in self._others if change.after is None}
+        added = {change.after for change in self._others if change.before is None}
+        moved = {pair for entry in removed & added for pair in ((entry, None), (None, entry))}
+        paths = [change.path for change in self._others if (change.before, change.after) not in moved]
         return sorted(set(paths) - set(file_kinds.select(file_kinds.PROJECT_FILES, paths)))
 
     @cached_property

@@ -16,6 +16,7 @@ _PROJECT = argument("--project", default=".", metavar="PATH", help="the project 
     argument("text", metavar="TEXT", help="the rule, as every session and reviewer will read it"),
     *rule_options.CHECKS,
     rule_options.repeatable("--check", "CMD", "a command that every change must pass"),
+    argument("--keep-tests", action="store_true", help="a change that breaks an existing test waits for you"),
     _PROJECT,
     example="contract add 'The public schema is frozen' --protect schema/",
     owner=True,
@@ -25,7 +26,8 @@ def add(caller: Caller, given: Namespace) -> Reply:
 
     With no check, reviewers judge it and nothing is blocked. Each check can be repeated.
     """
-    rule = contracts.add(caller.at(given.project), given.text, rule_options.enforcement(given), given.check)
+    enforcement = rule_options.enforcement(given)
+    rule = contracts.add(caller.at(given.project), given.text, enforcement, given.check, keep_tests=given.keep_tests)
     return Reply(confirmation(rule), lambda: rule_options.confirmed(rule))
 
 

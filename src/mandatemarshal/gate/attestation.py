@@ -146,7 +146,9 @@ def _attested_blobs(span: Span, met: list[_Signed]) -> set[str]:
 def _review(passed: coverage.Pass) -> Review:
     reviewer = Reviewer(passed.host, passed.requested, passed.observed)
     checks = _commands(passed.checks)
-    return Review(passed.run_id, passed.at, passed.base.tree, passed.tree, "observed", reviewer, passed.rules, checks)
+    kinds: list[str] = sorted({signal.kind for signal in passed.account.signals}) if passed.account else []
+    trees = passed.base.tree, passed.tree
+    return Review(passed.run_id, passed.at, *trees, "observed", reviewer, passed.rules, checks, kinds)
 
 
 def _commands(checks: list[CheckSpec]) -> list[str]:

@@ -16,6 +16,7 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record, Route
 from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.gate.account import Account
 from mandatemarshal.gate.history import Base, ancestors, blobs
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.worktree.entries import Change
@@ -46,6 +47,7 @@ class Pass(Record):
     observed: Route | None
     uncommitted: list[str] = []
     """Some of the edits that a submodule had not committed. With any, `tree` spells them out, and is no commit's."""
+    account: Account | None = None
     ancestors: list[str] = []
     """The latest commits below the base, which say where it stood once `git gc` has taken the base itself."""
 

@@ -35,6 +35,8 @@ class Review(Document):
     reviewer: Reviewer
     rules: list[str]
     checks: list[str]
+    signals: list[str] = []
+    """Only their kinds: a note is published, and tests' names may not be meant to be."""
 
 
 class Step(Document):

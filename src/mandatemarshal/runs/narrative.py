@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.records import Route, Usage
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import events
 from mandatemarshal.runs.run import Delivery, LaunchRecord
 
@@ -62,11 +63,12 @@ def tell(event: events.Event) -> Line:
         case events.CheckRan(result=result):
             where = "unconfined" if result.sandbox == "none" else result.sandbox
             outcome = "passed" if result.passed else f"failed ({result.ending})"
-            words = f"Check {outcome}: {result.command} [{clock.span(result.seconds)}, {where}]"
+            details = ", ".join(filter(None, (result.tally, clock.span(result.seconds), where)))
+            words = "\n".join([f"Check {outcome}: {result.command} [{details}]", *_signals(event.signals)])
             return Line(words, "good" if result.passed else "bad")
         case events.CheckTried(result=result, signals=signals):
             if signals:
-                return Line("\n".join(f"Signal {signal.kind}: {signal.message}" for signal in signals), "held")
+                return Line("\n".join(_signals(signals)), "held")
             return Line(f"Compared with the base, with no signal: {result.command}", routine=True)
         case events.SentBack():
             return Line("Sent back: " + " ".join(breach.message for breach in event.breaches), "bad")
@@ -105,6 +107,10 @@ def delivered(delivery: Delivery) -> str:
     if delivery.commit is None:
         return "The change is in the checkout, uncommitted"
     return f"The change is commit {delivery.commit[:10]}" + (f", on {delivery.branch}" if delivery.branch else "")
+
+
+def _signals(raised: list[Signal]) -> list[str]:
+    return [f"Signal {signal.kind}: {signal.message}" for signal in raised]
 
 
 def performance(launch: LaunchRecord) -> str:

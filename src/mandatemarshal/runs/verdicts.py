@@ -3,11 +3,12 @@
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.records import Hold, Route
 from mandatemarshal.gate import coverage
+from mandatemarshal.gate.account import Account, Note, Ruling
 from mandatemarshal.ledger.database import Transaction
 from mandatemarshal.runs import events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.review import Judgement, Review
-from mandatemarshal.runs.run import LaunchRecord
+from mandatemarshal.runs.run import LaunchRecord, Run
 from mandatemarshal.worktree.candidate import unfold
 from mandatemarshal.worktree.entries import GITLINK
 
@@ -64,6 +65,7 @@ def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: Launch
             requested=launch.requested or Route(),
             observed=launch.observed,
             uncommitted=uncommitted[:5],
+            account=_account(handle.run, settled),
         )
 
     def tell_the_gate(tx: Transaction) -> None:
@@ -75,6 +77,24 @@ def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: Launch
             coverage.undo_passes(tx, handle.store.project, tree, base)
 
     handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
+
+
+def _account(run: Run, said: Judgement) -> Account:
+    """What a PASS keeps for a pull request's text. The run itself may go on to other bytes."""
+    put_right = {each.finding_id for each in said.earlier if each.settled}
+    remarks = [*(each for each in run.findings if each.is_open and each.id not in put_right), *said.findings]
+    warnings = {(each.reference, each.message): None for each in remarks if each.severity == "warning"}
+    overruled = {(each.reference, each.message): each.overruled for each in run.findings if each.overruled}
+    return Account(
+        objective=run.objective and text.redact(text.opening(run.objective, 4000)),
+        reason=said.reason,
+        residual_risk=said.residual_risk,
+        checks=run.checks,
+        signals=run.signals,
+        warnings=[Note(*key) for key in warnings] + [Note(each.reference, each.message) for each in run.warnings],
+        overruled=[Note(*key, note) for key, note in overruled.items()],
+        decisions=[Ruling(each.escalation.conflict.why_conflict, each.note) for each in run.questions if each.note],
+    )
 
 
 def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:

@@ -17,11 +17,23 @@ class Contracts(NamedTuple):
     """Set when the worktree's mandatemarshal.toml has contracts that do not bind yet."""
 
 
-def add(caller: Caller, text: str, enforcement: Enforcement = ADVICE, checks: Sequence[str] = ()) -> Rule:
-    """Give the project a permanent rule, as the Owner. Every change must pass its `checks`."""
+def add(
+    caller: Caller,
+    text: str,
+    enforcement: Enforcement = ADVICE,
+    checks: Sequence[str] = (),
+    *,
+    keep_tests: bool = False,
+) -> Rule:
+    """Give the project a permanent rule, as the Owner. Every change must pass its `checks`.
+
+    With `keep_tests`, a change that breaks the base's tests escalates before any review.
+    """
     caller.require_owner("add a contract")
     project = caller.workplace()
-    draft = drafting.draft("contract", text, project=project, check_commands=checks, **enforcement._asdict())
+    draft = drafting.draft(
+        "contract", text, project=project, check_commands=checks, keep_tests=keep_tests, **enforcement._asdict()
+    )
     return issuing.issue(caller.ledger, draft)
 
 

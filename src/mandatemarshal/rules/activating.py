@@ -9,6 +9,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.rules import activation, start_commit
 from mandatemarshal.rules.activation import GATE_HELD, Record
+from mandatemarshal.worktree import files
 from mandatemarshal.worktree.project import Project, locate, project_id
 
 
@@ -42,6 +43,22 @@ def disable(ledger: Ledger, project: Project, *, by_owner: bool) -> Record:
             changes[GATE_HELD] = True
             inbox.post(tx, _confirmation(root))
         return _write(tx, project, earlier, "activation-disabled", changes)
+
+
+def inherit(tx: Transaction, project: Project, earlier_id: str) -> None:
+    """Give a project the activation that it had under another path's id. That never lowers a gate that it has."""
+    try:
+        earlier = json.loads(files.read(home.path("projects", f"{earlier_id}.json")) or "null")
+    except ValueError:
+        earlier = {GATE_HELD: True}
+    own = _earlier(project)
+    if not isinstance(earlier, dict) or own.get("enabled") or own.get(GATE_HELD):
+        return
+    changes: Record = {"enabled": earlier.get("enabled") is True}
+    if earlier.get(GATE_HELD):
+        changes[GATE_HELD] = True
+        inbox.post(tx, _confirmation(text.storable(project.root)))
+    _write(tx, project, earlier, "activation-inherited", changes)
 
 
 def _earlier(project: Project) -> Record:

@@ -2,8 +2,9 @@
 
 from mandatemarshal.base import identity
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.rules import storage, waivers
+from mandatemarshal.rules import repositories, storage, waivers
 from mandatemarshal.rules.rule import TEAM_PREFIX, Kind, Rule, as_json, encode, stream
+from mandatemarshal.worktree.project import at
 
 
 def issue(ledger: Ledger, draft: Rule) -> Rule:
@@ -19,6 +20,8 @@ def enter(tx: Transaction, draft: Rule) -> Rule:
     row = sequence, rule.id, rule.kind, rule.enforce, rule.expires_at or "never", encode(rule)
     tx.execute("INSERT INTO rules VALUES (?, ?, ?, ?, ?, ?)", *row)
     tx.append(stream(rule.id), "rule-issued", as_json(rule))
+    if root := rule.project:
+        tx.afterwards(lambda: repositories.remember(tx.ledger, at(root)))
     return rule
 
 

@@ -2,12 +2,14 @@
 
 from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.rules import repositories
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project
 
 
 def remember(ledger: Ledger, project: Project) -> None:
-    """Remember HEAD, or that there is none, unless that was done before."""
+    """Remember the repository, and HEAD or that there is none, unless that was done before."""
+    repositories.remember(ledger, project)
     if is_remembered(ledger, project):
         return
     head = git.resolve(project, "HEAD") if project.git_dir else None

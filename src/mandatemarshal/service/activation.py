@@ -1,9 +1,11 @@
 """Whether hooks govern a project's runs and pushes."""
 
+import os
 from typing import NamedTuple
 
 from mandatemarshal.rules import activating, activation
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.worktree.project import Project
 
 
 class Activation(NamedTuple):
@@ -26,7 +28,7 @@ class Activation(NamedTuple):
 
 def status(caller: Caller) -> Activation:
     """Return the project's activation, even if its folder has gone."""
-    project = activating.project_at(caller.folder)
+    project = _even_if_gone(caller)
     return Activation(project.root, activation.read(project))
 
 
@@ -38,5 +40,9 @@ def enable(caller: Caller) -> Activation:
 
 def disable(caller: Caller) -> Activation:
     """Stop governing the project's runs, even if its folder has gone. Only the Owner's doing so lifts the gate (T3)."""
-    project = caller.workplace() if caller.sandboxed else activating.project_at(caller.folder)
+    project = caller.workplace() if caller.sandboxed else _even_if_gone(caller)
     return Activation(project.root, activating.disable(caller.ledger, project, by_owner=caller.owner))
+
+
+def _even_if_gone(caller: Caller) -> Project:
+    return caller.project() if os.path.isdir(caller.folder) else activating.project_at(caller.folder)

@@ -119,9 +119,16 @@ class Caller(NamedTuple):
 
     def project(self) -> "Project":
         """Return the project around the caller's folder, for a use case that only reads."""
+        from mandatemarshal.rules.following import follow
         from mandatemarshal.worktree.project import locate
 
-        return locate(self.folder)
+        project = locate(self.folder)
+        try:
+            follow(self.ledger, project)
+        except Refusal as refusal:
+            if not refusal.code.startswith("LEDGER_"):  # Each use case has its own answer to an unreadable ledger.
+                raise
+        return project
 
     def workplace(self) -> "Project":
         """Return that project for a use case that changes or runs something.

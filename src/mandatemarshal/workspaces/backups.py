@@ -69,9 +69,9 @@ def keep(top: str, paths: Iterable[str], reason: str, run_id: str | None = None,
 
 
 def of_worktree(top: str) -> list[Backup]:
-    """A worktree's backups, oldest first."""
+    """A worktree's backups, oldest first. They may have been made before it was moved."""
     manifests = (files.read(f"{_folder_of(top)}/{name}/manifest") for name in files.names(_folder_of(top)))
-    return [Backup(**json.loads(manifest)) for manifest in manifests if manifest]
+    return [Backup(**json.loads(manifest))._replace(top=top) for manifest in manifests if manifest]
 
 
 def restore(top: str, versions: Mapping[str, Backup], run_id: str | None = None) -> Backup:

@@ -3,6 +3,7 @@
 import os
 import sys
 
+from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import NamedTuple
 
@@ -35,7 +36,7 @@ def at(top: str) -> Project:
     common_dir = os.path.realpath(os.path.join(git_dir, _line(os.path.join(git_dir, "commondir"))))
     # A folder whose `.git` file leads to a bare repository is no worktree. It shares the root of those that are.
     is_main = common_dir == git_dir and not (link and format_setting(common_dir, "bare") == "true")
-    return Project(top, top if is_main else _main_worktree(common_dir), git_dir, common_dir)
+    return Project(top, _as_first_spelled(top if is_main else _main_worktree(common_dir)), git_dir, common_dir)
 
 
 def locate(path: str) -> Project:
@@ -66,6 +67,21 @@ def project_id(path: str) -> str:
     sha256 = __import__("_sha256" if sys.version_info < (3, 12) else "_sha2").sha256
     canonical = os.path.realpath(path).replace("\\", "/").rstrip("/") or "/"
     return str(sha256(b"mandatemarshal-project-v1\0" + os.fsencode(canonical)).hexdigest())
+
+
+def spelling_file(root: str) -> str:
+    """The file that holds the spelling of this folder's path under which its records are kept."""
+    return home.path("spellings", str(os.stat(root).st_ino))
+
+
+def _as_first_spelled(root: str) -> str:
+    """The one spelling of a folder that has several real paths, as by letter case on a Mac, or through a bind mount."""
+    try:
+        first = _text(spelling_file(root))
+        is_same = first not in ("", root) and os.path.samefile(first, root) and os.path.realpath(first) == first
+    except OSError:
+        return root
+    return first if is_same else root
 
 
 def format_setting(common_dir: str, name: str) -> str | None:

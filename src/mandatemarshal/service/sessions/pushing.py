@@ -11,7 +11,7 @@ from mandatemarshal.gate.exemptions import Use
 from mandatemarshal.gate.refspecs import HEADS, Update
 from mandatemarshal.guard import decision, publishing, wording
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation
+from mandatemarshal.rules import activation, following
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project
 
@@ -31,6 +31,7 @@ def judge(destination: str, ref_lines: bytes, *, owner_too: bool) -> str | None:
     if not updates or destination == ".":
         return None
     with Ledger() as ledger:
+        following.follow(ledger, project)
         # The gate goes first, so that a push which it holds does not use up the waiver of a rule.
         uses = _by_the_gate(ledger, project, destination, updates) if activation.is_gated(project) else []
         caution = _by_the_rules(ledger, project, destination, updates)

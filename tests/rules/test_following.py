@@ -1,0 +1,101 @@
+"""A repository keeps its records wherever it goes. One that only may be it gets the restrictions, and no exemption."""
+
+import pytest
+
+from mandatemarshal.ledger.database import Ledger
+from tests.support.gate import Gated
+from tests.support.machine import judges
+
+
+@pytest.fixture
+def governed(machine, ledger):
+    """An activated project with a contract, an allowance, a reviewed commit and an open run."""
+    gated = Gated(machine, ledger)
+    gated.sh(f"git remote set-url origin {machine.root}/remote.git")
+    machine.json("contract", "add", "The guide is frozen", "--protect", "docs/", owner=True)
+    gated.allow()
+    gated.reviewed_commit()
+    machine.json("run", "ensure")
+    return machine
+
+
+def facts(machine, folder, **options):
+    """What is in force in a folder, as the command line tells it."""
+    options["cwd"] = machine.root / folder
+    return {
+        "contracts": len(machine.json("contract", "list", **options)["contracts"]),
+        "activation": machine.json("activation", "status", **options)["status"],
+        "allowances": len(machine.json("gate", "list", **options)["allowances"]),
+        "covered": machine.run("gate", **options).returncode == 0,
+        "run": machine.run("run", "show", ".", **options).returncode == 0,
+    }
+
+
+ALL = {"contracts": 1, "activation": "enabled", "allowances": 1, "covered": True, "run": True}
+RESTRICTIONS = ALL | {"allowances": 0, "covered": False, "run": False}
+
+
+@pytest.mark.parametrize("move", ["mv repo moved", "mv repo moved; ln -s moved repo"])
+def test_a_moved_repository_keeps_everything(governed, move):
+    governed.sh(move, cwd=governed.root)
+    assert facts(governed, "moved") == ALL
+    assert [rule["id"] for rule in governed.json("contract", "list", cwd=governed.root / "moved")["contracts"]] == [
+        "c1"
+    ]
+    governed.cast(reviewer=[judges("PASS")])
+    governed.sh("echo 3 > src/app.py", cwd=governed.root / "moved")
+    assert governed.json("review", cwd=governed.root / "moved")["status"] == "completed"
+
+
+@pytest.mark.parametrize(
+    ("script", "folder"),
+    [("cp -a repo copy; rm -rf repo", "copy"), ("mv repo old; cp -r old repo; rm -rf old", "repo")],
+)
+def test_a_repository_that_only_may_be_the_same_gets_only_restrictions(governed, script, folder):
+    governed.sh(script, cwd=governed.root)
+    assert facts(governed, folder) == RESTRICTIONS
+
+
+def test_a_moved_repository_is_found_after_another_has_taken_its_place(governed):
+    governed.sh("mv repo moved; cp -r moved repo", cwd=governed.root)
+    assert facts(governed, "repo") == RESTRICTIONS
+    assert facts(governed, "moved") == ALL
+    assert facts(governed, "repo") == RESTRICTIONS
+
+
+def test_an_unrelated_repository_inherits_nothing_even_with_the_same_inodes(governed):
+    governed.sh("cd ..; rm -rf repo; git init -q other; cd other; touch new; git add new; git commit -qm other")
+    assert facts(governed, "other") == RESTRICTIONS | {"contracts": 0, "activation": "disabled"}
+
+
+def test_changing_every_files_mode_loses_nothing(governed):
+    governed.sh("chmod -R g+w .")
+    assert facts(governed, "repo") == ALL
+
+
+def test_another_spelling_of_the_path_is_the_same_project(governed):
+    (governed.root / "alias").mkdir()
+    mounted = ["bwrap", "--dev-bind", "/", "/", "--bind", str(governed.repo), str(governed.root / "alias")]
+    assert facts(governed, "alias", under=mounted) == ALL | {"run": False}
+    assert facts(governed, "repo") == ALL
+
+
+def test_a_repository_from_before_they_were_recorded_is_recorded_when_next_seen(governed):
+    with Ledger() as ledger, ledger.write() as tx:
+        tx.execute("DELETE FROM repositories")
+    governed.json("activation", "status")
+    governed.sh("mv repo moved", cwd=governed.root)
+    assert facts(governed, "moved") == ALL
+
+
+def test_a_linked_worktrees_run_goes_with_it_and_not_with_its_path(governed):
+    def run_in(folder):
+        return governed.json("run", "ensure", cwd=governed.root / folder)["receipt"]["runId"]
+
+    governed.sh("git worktree add -q ../linked")
+    first = run_in("linked")
+    governed.sh("git worktree move ../linked ../moved")
+    assert run_in("moved") == first
+    governed.sh("git worktree remove ../moved; git worktree add -q ../moved")
+    assert run_in("moved") != first
+    governed.json("run", "abort", first, owner=True)

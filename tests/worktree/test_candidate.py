@@ -216,3 +216,14 @@ def test_observers_at_the_same_time_agree(machine, after, recorded):
         processes = [pool.submit(machine.sh, f"{sys.executable} -c '{OBSERVE}'") for _ in range(3)]
         threads = [pool.submit(lambda: after().tree) for _ in range(3)]
     assert {job.result() for job in processes + threads} == {recorded()}
+
+
+def test_another_worktree_inside_the_checkout_is_no_part_of_the_candidate(machine, store):
+    before = observe(store)
+    machine.sh("git worktree add -qb other .claude/worktrees/other; echo draft > .claude/worktrees/other/draft.py")
+    assert observe(store) == before
+    machine.sh(
+        "git add -A 2> /dev/null; git commit -qm link; git -C .claude/worktrees/other commit -q --allow-empty -m on"
+    )
+    linked = observe(store)
+    assert linked.tree == linked.content == machine.sh("git rev-parse HEAD^{tree}")

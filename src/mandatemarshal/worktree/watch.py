@@ -18,7 +18,7 @@ from mandatemarshal.base.paths import stamp
 from mandatemarshal.worktree import files, settings, trees
 from mandatemarshal.worktree.entries import GITLINK
 from mandatemarshal.worktree.index import Copy, Difference, Index
-from mandatemarshal.worktree.project import at, project_id
+from mandatemarshal.worktree.project import Project, at, project_id
 from mandatemarshal.worktree.store import Store
 
 
@@ -107,6 +107,7 @@ def _look(index: Index, before: Memory | None) -> tuple[Sight, Memory]:
         known = {path: edit for path, edit in known.items() if edit[1] and edit[1].split()[1] in present}
 
     own, nested = _sort_out(top, copy, differences)
+    nested = {path: entry for path, entry in nested.items() if not _is_sibling(store.project, path)}
     edits = _edits(index, copy, own, known)
     moves = {path: was for path, (was, now, _) in applied.items() if path not in edits and was != now}
     for path, (was, now, _) in edits.items():
@@ -153,6 +154,12 @@ def _sort_out(
         else:
             own[path] = Difference(indexed, mode)
     return own, nested
+
+
+def _is_sibling(project: Project, path: str) -> bool:
+    """Whether another worktree of this same repository lies at a path. Its files belong to its own changes."""
+    inner = at(f"{project.top}/{path}")
+    return inner.common_dir is not None and inner.common_dir == project.common_dir
 
 
 def _edits(

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -9,6 +10,9 @@ from pathlib import Path
 PROGRAM = Path(sys.executable).with_name("mandatemarshal")
 ADD_SUBMODULE = "git clone -q --bare . ../library; git -c protocol.file.allow=always submodule add -q ../library lib"
 PLAYER = Path(__file__).with_name("player.py")
+CURRENT_GIT = os.environ.get("TEST_CURRENT_GIT")
+"""A folder with a git that has reftables. If it is given, every repository is made by that git, in that format."""
+SYSTEM_PATH = f"{CURRENT_GIT}:/usr/bin:/bin" if CURRENT_GIT else "/usr/bin:/bin"
 OWNER_TOKEN = "mmo_" + "0" * 48
 
 
@@ -22,9 +26,10 @@ class Machine:
         (self.state / "owner-token.sha256").write_text(hashlib.sha256(OWNER_TOKEN.encode()).hexdigest())
         (self.home / ".gitconfig").write_text(
             "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n[gc]\nauto = 0\n"
+            + ("[init]\ndefaultRefFormat = reftable\n" if CURRENT_GIT else "")
         )
         self.env = {
-            "PATH": f"{PROGRAM.parent}:/usr/bin:/bin",
+            "PATH": f"{PROGRAM.parent}:{SYSTEM_PATH}",
             "HOME": str(self.home),
             "TMPDIR": str(self.temp),
             "LANG": "C.UTF-8",

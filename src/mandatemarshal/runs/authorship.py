@@ -10,7 +10,7 @@ import msgspec
 from mandatemarshal.base import patterns, text
 from mandatemarshal.runs.packet import ForbiddenArtifact, Packet
 from mandatemarshal.runs.run import Baseline, CandidateRef, Edit, Refs, Run
-from mandatemarshal.worktree import files, git, project
+from mandatemarshal.worktree import files, git, project, reflog
 from mandatemarshal.worktree.candidate import unfold
 from mandatemarshal.worktree.entries import GITLINK
 from mandatemarshal.worktree.store import Candidate, Store
@@ -125,7 +125,11 @@ def commits_aside(store: Store, before: Refs, after: Refs) -> list[str]:
 
 
 def _reflog(store: Store) -> bytes:
-    return files.read(f"{store.project.git_dir}/logs/HEAD") if store.project.git_dir else b""
+    """HEAD's reflog, oldest first, with a tab before each entry's reason."""
+    here = store.project
+    if here.common_dir and project.format_setting(here.common_dir, "refstorage") == "reftable":
+        return git.joined((f"\t{entry.why}" for entry in reversed(reflog.entries(here, "HEAD"))), "\n")
+    return files.read(f"{here.git_dir}/logs/HEAD") if here.git_dir else b""
 
 
 def artifacts(top: str, packet: Packet | None) -> list[tuple[ForbiddenArtifact, list[str]]]:

@@ -85,10 +85,12 @@ def work(
         return _work.work(caller, request)
 
 
-def review(*, checks: Sequence[str] = (), objective: str | None = None, project: Path = ".") -> Receipt | Coverage:
+def review(
+    *, checks: Sequence[str] = (), objective: str | None = None, to: str | None = None, project: Path = "."
+) -> Receipt | Coverage:
     """Verify and review the changes already made. If earlier reviews cover them all, return the gate's answer."""
     with _caller(project) as caller:
-        return _review.review(caller, objective, _many(checks))
+        return _review.review(caller, objective, _many(checks), to=to)
 
 
 def resume(run_id: str) -> Receipt:
@@ -157,10 +159,10 @@ def receipt(run_id: str) -> Receipt:
         return run_views.show(caller, run_id)
 
 
-def gate(revision: str = "HEAD", *, since: str | None = None, project: Path = ".") -> Coverage:
+def gate(revision: str = "HEAD", *, since: str | None = None, to: str | None = None, project: Path = ".") -> Coverage:
     """Whether a commit may leave the machine."""
     with _caller(project) as caller:
-        return _gate.check(caller, revision, since)
+        return _gate.check(caller, revision, since, to=to)
 
 
 def set_mandate(

@@ -16,6 +16,7 @@ _SINCE = argument("--since", metavar="REV", help="trust this commit's history, i
     "gate check",
     _REVISION,
     _SINCE,
+    argument("--to", metavar="BRANCH", help="judge it for this target branch; default: the nearest"),
     argument("--signers", metavar="FILE", help="go by attestations from these OpenSSH allowed signers, not the ledger"),
     argument("--markdown", action="store_true", help="print a summary for a pull request"),
     example="gate --since origin/main",
@@ -27,7 +28,7 @@ def check(caller: Caller, arguments: Namespace) -> Reply:
     After a rebase, merge or squash that touched none of the reviewed files, it runs the checks again and carries the
     review over. It runs no check otherwise, and never contacts a remote.
     """
-    question = arguments.revision, arguments.since, arguments.signers
+    question = arguments.revision, arguments.since, arguments.signers, arguments.to
     if arguments.markdown:
         answer, markdown = gate.summarize(caller, *question)
         print(markdown)
@@ -43,7 +44,7 @@ def allow(caller: Caller, arguments: Namespace) -> Reply:
     """Let work-in-progress branches take unreviewed pushes.
 
     What is pushed there earns no trust: it needs a review before it goes anywhere else, or into a pull request that is
-    not a draft. The default branch, `main` and `master` are never such branches.
+    not a draft. A target branch is never such a branch.
     """
     allowed = gate.allow(caller, arguments.pattern)
     return Reply(allowed, lambda: f"Branches that match {allowed.pattern} now take unreviewed pushes.")
@@ -125,6 +126,7 @@ def _in_words(answer: gate.Coverage) -> str:
         return f"Held: {answer.commit[:12]} is not covered.\n{answer.hold.code}: {answer.hold.message}"
     meaning = gate.MEANINGS[answer.how].format(target=answer.target)
     details = [f"  run {run}" for run in answer.runs] + [f"  signed by {signer}" for signer in answer.signers]
+    details += [answer.note] if answer.note else []
     return "\n".join([f"Covered: {answer.commit[:12]} {meaning}.", *details])
 
 

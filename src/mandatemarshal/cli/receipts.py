@@ -45,6 +45,7 @@ def words(made: Receipt) -> str:
         )
     if made.delivery and not made.hold:
         rows.append(("Delivered", narrative.delivered(made.delivery)))
+    rows.append(("Note", made.note or ""))
     if made.hold:
         rows.append(("Held", f"{made.hold.message} [{made.hold.code}]"))
     following = "mandatemarshal inbox" if made.status == "escalated" else made.next

@@ -15,6 +15,7 @@ from mandatemarshal.service.run_views import Receipt
     "review",
     CHECK,
     argument("--objective", metavar="TEXT", help="what the change is meant to do, for the reviewer"),
+    argument("--to", metavar="BRANCH", help="review all that is new to this target branch; default: the nearest"),
     *LAUNCH_ARGUMENTS,
     example='review --check "pytest -q"',
     tool="run_review",
@@ -22,11 +23,11 @@ from mandatemarshal.service.run_views import Receipt
 def review(caller: Caller, arguments: Namespace) -> Reply:
     """Verify and review the changes already made, committed or not.
 
-    The review covers everything since the target branch that no earlier review covered.
+    The review covers everything since the nearest target branch that no earlier review covered.
     Exit 0: PASS, or earlier reviews cover it all. Exit 3: anything else, and the receipt says why.
     """
     with watched(caller) as watching:
-        result = service.review(watching, arguments.objective, arguments.check, launch_options(arguments))
+        result = service.review(watching, arguments.objective, arguments.check, launch_options(arguments), arguments.to)
     if isinstance(result, Receipt):
         return receipts.reply(result, held=result.phase != "completed")
     words = result.hold.message if result.hold else f"no new review is needed: this commit is {result.how}"

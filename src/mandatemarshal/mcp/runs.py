@@ -30,6 +30,7 @@ class ProjectInput(Document):
 
 class GateInput(ProjectInput):
     revision: str = "HEAD"
+    to: str | None = None
     wait: float = _USUAL_WAIT
 
 
@@ -63,6 +64,7 @@ class WaitInput(RunInput):
 
 class ReviewToolInput(WaitInput):
     checks: list[str] = []
+    to: str | None = None
 
 
 @tool("adds", status="string")
@@ -106,18 +108,20 @@ def run_verify(caller: Caller, given: WaitInput) -> object:
 
 @tool("adds", **_RECEIPT)
 def run_review(caller: Caller, given: ReviewToolInput) -> object:
-    """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass."""
+    """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass. to: branch."""
     identity.refuse_role("start or change a run")
     caller.require_write_access()
     if given.id is None and not run_views.live(caller.at(given.path)):
         top = caller.at(given.path).workplace().top
-        jobs.start(JobRequest("run_review", top, None, given.checks))
+        jobs.start(JobRequest("run_review", top, None, given.checks, to=given.to))
         return _report(caller, None, top, given.wait)
     run = _for_job(caller, given)
+    if given.to and (run.builds or not run.live):
+        raise Refusal("ARGUMENT_INVALID", f"run {run.id} cannot be given another target", "Leave `id` out.")
     if given.checks and run.live and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
-    as_a_whole = run.live and (given.checks or (run.task and not run.builds))
-    jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks))
+    as_a_whole = run.live and (given.checks or given.to or (run.task and not run.builds))
+    jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks, to=given.to))
     return _report(caller, run.id, run.worktree, given.wait)
 
 
@@ -156,7 +160,7 @@ def gate(caller: Caller, given: GateInput) -> object:
     """Whether review covers a commit, even once rebased."""
     caller.require_write_access()
     top = caller.at(given.path).workplace().top
-    jobs.start(JobRequest("gate", top, commit=commit_named(caller.at(top), given.revision)))
+    jobs.start(JobRequest("gate", top, commit=commit_named(caller.at(top), given.revision), to=given.to))
     job = _wait(top, given.wait)
     if job is None:
         raise Refusal("RUN_RECEIPT_LOCKED", "another call has collected this answer", "Ask again.")

@@ -24,6 +24,7 @@ class JobRequest(Record):
     """Unset: review the changes that are there, as `mandatemarshal review` does."""
     checks: list[str] = []
     commit: str = "HEAD"
+    to: str | None = None
 
 
 class JobUpdate(Record):
@@ -53,12 +54,12 @@ def _carry_out(request: JobRequest) -> gate.Coverage | None:
     """Do the job for the server's sandboxed caller, whose reach the server has checked."""
     caller = Caller.in_sandbox(request.worktree)._replace(progress=Progress(on_activity=_on_activity))
     if request.tool == "gate":
-        return gate.check(caller, request.commit)
+        return gate.check(caller, request.commit, to=request.to)
     if request.tool == "run_verify":
         runs.verify(caller, request.run_id)
     elif request.run_id:
         review.review_run(caller, request.run_id)
-    elif isinstance(result := review.review(caller, None, request.checks), gate.Coverage):
+    elif isinstance(result := review.review(caller, None, request.checks, to=request.to), gate.Coverage):
         return result
     return None
 

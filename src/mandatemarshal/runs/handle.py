@@ -229,6 +229,7 @@ class RunHandle:
             self.store,
             self.candidate.head,
             first_tree,
+            self.run.task.to if self.run.task else None,
             is_checked_out=self.run.place in ("here", "checkout"),
         )
         # Committing reviewed bytes moves the base up to them. That is no reason to void their review.

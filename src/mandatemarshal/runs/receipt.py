@@ -82,6 +82,7 @@ class Receipt(Record, kw_only=True):
     """What an implementer was told to undo, and `run restore` can bring back."""
     routing: list[Routing]
     usage: Usage
+    note: str | None = None
     hold: Hold | None = None
     next: str | None = None
 
@@ -135,6 +136,7 @@ def receipt(run: Run) -> Receipt:
         stray_paths=sorted({path for stray in run.strays for path in stray.paths}),
         routing=[_routing(launch) for launch in run.launches],
         usage=run.usage,
+        note=run.task.note if run.task else None,
         hold=hold(run),
         next=next_command(run),
     )

@@ -35,6 +35,10 @@ class Task(Record):
     """Where `review` was last asked for."""
     here: bool = False
     """Whether `--here` was given, so that the checks run in the checkout itself."""
+    to: str | None = None
+    """The target branch that `review --to` named. Without one, the nearest."""
+    note: str | None = None
+    """Why the review is larger than might be expected, or will not open the gate."""
 
 
 class CandidateRef(Record):

@@ -68,13 +68,15 @@ def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: Launch
             account=_account(handle.run, settled),
         )
 
+    only_run = handle.run.id if handle.run.builds else None
+
     def tell_the_gate(tx: Transaction) -> None:
         if passed:
             coverage.record_pass(tx, handle.store.project, passed)
         elif review and settled.verdict == "FIX":
-            coverage.record_fix(tx, handle.store.project, tree, base)
+            coverage.record_fix(tx, handle.store.project, tree, base, only_run)
         elif review and settled.verdict == "ESCALATE":
-            coverage.undo_passes(tx, handle.store.project, tree, base)
+            coverage.undo_passes(tx, handle.store.project, tree, base, only_run)
 
     handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
 

@@ -28,24 +28,27 @@ class Exemptions(NamedTuple):
     waivers: list[Waiver]
 
 
-def check(caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None) -> Coverage:
+def check(
+    caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None, to: str | None = None
+) -> Coverage:
     """Return whether reviews cover a commit. One that was rebased is carried, which may run its checks.
 
+    `to` asks that for one target branch.
     With a file of allowed `signers`, the answer goes by their attestations and not by the ledger.
     """
     if signers is not None:
-        return attestation.verify(caller.ledger, caller.project(), revision, since, signers)[0]
-    return _decide(caller, revision, since).answer()
+        return attestation.verify(caller.ledger, caller.project(), revision, since, signers, to)[0]
+    return _decide(caller, revision, since, to).answer()
 
 
 def summarize(
-    caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None
+    caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None, to: str | None = None
 ) -> tuple[Coverage, str]:
     """Return what `check` does, and a summary in Markdown for a pull request."""
     if signers is not None:
-        answer, steps = attestation.verify(caller.ledger, caller.project(), revision, since, signers)
+        answer, steps = attestation.verify(caller.ledger, caller.project(), revision, since, signers, to)
     else:
-        decided = _decide(caller, revision, since)
+        decided = _decide(caller, revision, since, to)
         answer, steps = decided.answer(), attestation.steps(decided)
     return answer, summary.markdown(answer, steps)
 
@@ -92,7 +95,7 @@ def log(caller: Caller) -> list[Entry]:
     return caller.ledger.history(coverage.stream(caller.project()))
 
 
-def _decide(caller: Caller, revision: str, since: str | None) -> decision.Decision:
+def _decide(caller: Caller, revision: str, since: str | None, to: str | None = None) -> decision.Decision:
     caller.require_write_access()
     checking: Checking = "confined" if caller.sandboxed else "as-caller"
-    return decision.check(caller.ledger, caller.workplace(), revision, since, checking=checking)
+    return decision.check(caller.ledger, caller.workplace(), revision, since, checking=checking, to=to)

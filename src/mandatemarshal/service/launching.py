@@ -135,6 +135,8 @@ def set_task(caller: Caller, launcher: Launcher, task: Task, *, keeps_bound: boo
             of_owner=task.of_owner,
             branch=task.branch or before.branch,
             here=task.here,
+            to=task.to,
+            note=task.note,
         )
     if task != before:
         launcher.handle.record(events.TaskSet(task, by=caller.actor))

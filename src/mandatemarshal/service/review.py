@@ -21,9 +21,13 @@ from mandatemarshal.worktree.project import Project, branch
 
 
 def review(
-    caller: Caller, objective: str | None = None, checks: Sequence[str] = (), options: Options = USUAL
+    caller: Caller,
+    objective: str | None = None,
+    checks: Sequence[str] = (),
+    options: Options = USUAL,
+    to: str | None = None,
 ) -> Receipt | Coverage:
-    """Verify and review the changes that are already there.
+    """Verify and review the changes that are already there, from the target branch `to` or else the nearest.
 
     If earlier reviews reach this very commit, no run is opened, and the result is the gate's answer for it.
     """
@@ -32,9 +36,11 @@ def review(
     task = launching.new_task(caller, objective, checks, options, builds=False)
     with launching.engine_in(caller, project.top, options) as engine:
         run, found = storage.live(ledger, project.top), RunHandle.preview(ledger, project)
+        task.to = to or (run.task.to if run and run.task else None)
+        found.run.task = task
         # Asking the gate carries an earlier review over a rebase, so that it is not paid for again (G4).
         checking: Checking = "confined" if caller.sandboxed else "as-caller"
-        committed = gate.check(ledger, project, checking=checking) if found.candidate.head else None
+        committed = gate.check(ledger, project, checking=checking, to=task.to) if found.candidate.head else None
         versions = review_base.intermediate(found.store, found.base, found.candidate.head, found.candidate.tree)
         if not run and (done := _already_passed(found, task, review_input.blob_ids(versions))):
             return receipt(done)
@@ -44,15 +50,20 @@ def review(
             if committed and committed.hold:
                 return committed.answer()
             since = f"commit {found.base.commit[:10]}" if found.base.commit else "the base"
-            next_step = "A review starts from the remote's default branch or, with no remote, from HEAD at first use."
+            next_step = "A review starts from the nearest target branch or, with no remote, from HEAD at first use."
             raise table.refusal("NOTHING_TO_REVIEW", f"nothing in {project.top} has changed since {since}", next_step)
         task.branch = text.storable(branch(project) or "") or None
         if run and _is_for_other_work(run, project, task.branch, found.candidate.head):
             raise steps.already_active(run)
+        task.note = review_base.note_on(ledger, project, found.start, found.candidate.head)
+        if not (task.objective or (run and run.objective)):
+            task.objective = _objective_before_rebase(found)
         launcher = engine.launcher(run or storage.ensure(ledger, project)[0])
         launcher.handle.observe(found.candidate)
         events.require_reviewable(launcher.handle.run)
         launching.set_task(caller, launcher, task, keeps_bound=True)
+        if launcher.handle.base != found.base:  # The task has named another target.
+            launcher.handle.observe(found.candidate)
         driver.drive(launcher, builds=False)
     return receipt(launcher.handle.run)
 
@@ -86,6 +97,13 @@ def _already_passed(found: RunHandle, task: Task, blobs: list[str]) -> Run | Non
         and set(blobs) <= set(run.review.shown)
     )
     return run if same and not (fix and fix.blocks) else None
+
+
+def _objective_before_rebase(found: RunHandle) -> str | None:
+    """Return the objectives under which this change passed before a rebase made it overlap with the target."""
+    overlap = review_base.overlap(found.ledger, found.store, found.base, found.candidate.tree)
+    objectives = [storage.load(found.ledger, run_id).objective for run_id in overlap.runs] if overlap else []
+    return "\n\n".join(dict.fromkeys(filter(None, objectives))) or None
 
 
 def _checked_too(caller: Caller, covered: gate.Decision, task: Task) -> gate.Decision:

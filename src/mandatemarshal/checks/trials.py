@@ -65,10 +65,10 @@ class Trials:
     def compared(self) -> CheckResult:
         """The candidate's result, with what the base's adds to it."""
         on_base = self.base.summary.counts if self.base else None
-        still_failing = signals.storable_names(self._still_failing())
+        still_failing = signals.storable_names(self.still_failing())
         return msgspec.structs.replace(self.result, base_tests=on_base, still_failing=still_failing)
 
-    def _still_failing(self) -> list[str]:
+    def still_failing(self) -> list[str]:
         """The tests that failed on the base and, as the base has them, fail on the candidate's source too."""
         on_candidate = self.old_tests if self.split.changes_more_than_tests else self.base
         if not (self.base and on_candidate and self.split.changes_tests):

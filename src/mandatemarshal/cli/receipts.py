@@ -23,7 +23,11 @@ def words(made: Receipt) -> str:
             ("Candidate", f"tree {made.tree_id[:10]}" + (f" on {made.base_commit[:10]}" if made.base_commit else ""))
         )
     for result in made.checks:
-        rows.append(("Check", f"{result.command}: {'passed' if result.passed else result.ending}"))
+        counts = f"; {result.tally}" if result.tally else ""
+        rows.append(("Check", f"{result.command}: {'passed' if result.passed else result.ending}{counts}"))
+        if result.still_failing:
+            rows.append(("Note", result.how_it_came_to_pass))
+    rows += [("Signal", f"{signal.kind}: {signal.message}") for signal in made.signals]
     if made.latest_verdict:
         rows.append(("Verdict", f"{made.latest_verdict} ({made.assurance}) {made.review_reason or ''}"))
     for finding in made.findings:

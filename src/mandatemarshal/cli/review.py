@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import receipts
 from mandatemarshal.cli.command import CHECK, DONE, HELD, Reply, argument, command
 from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
@@ -13,8 +14,9 @@ from mandatemarshal.service.run_views import Receipt
 
 @command(
     "review",
+    argument("stated", nargs="?", metavar="OBJECTIVE", help="what the change is meant to do, for the reviewer"),
     CHECK,
-    argument("--objective", metavar="TEXT", help="what the change is meant to do, for the reviewer"),
+    argument("--objective", metavar="TEXT", help="the same, as an option"),
     argument("--to", metavar="BRANCH", help="review all that is new to this target branch; default: the nearest"),
     *LAUNCH_ARGUMENTS,
     example='review --check "pytest -q"',
@@ -26,8 +28,11 @@ def review(caller: Caller, arguments: Namespace) -> Reply:
     The review covers everything since the nearest target branch that no earlier review covered.
     Exit 0: PASS, or earlier reviews cover it all. Exit 3: anything else, and the receipt says why.
     """
+    if None not in (arguments.stated, arguments.objective):
+        raise Refusal("ARGUMENT_INVALID", "the objective is given twice", "Leave out --objective.")
+    objective = arguments.objective if arguments.stated is None else arguments.stated
     with watched(caller) as watching:
-        result = service.review(watching, arguments.objective, arguments.check, launch_options(arguments), arguments.to)
+        result = service.review(watching, objective, arguments.check, launch_options(arguments), arguments.to)
     if isinstance(result, Receipt):
         return receipts.reply(result, held=result.phase != "completed")
     words = result.hold.message if result.hold else f"no new review is needed: this commit is {result.how}"

@@ -47,10 +47,10 @@ def summarize(
     """Return what `check` does, and a summary in Markdown for a pull request."""
     if signers is not None:
         answer, steps = attestation.verify(caller.ledger, caller.project(), revision, since, signers, to)
-    else:
-        decided = _decide(caller, revision, since, to)
-        answer, steps = decided.answer(), attestation.steps(decided)
-    return answer, summary.markdown(answer, steps)
+        return answer, summary.markdown(answer, steps)
+    decided = _decide(caller, revision, since, to)
+    answer = decided.answer()
+    return answer, summary.pull_request(decided) + summary.markdown(answer, attestation.steps(decided))
 
 
 def commit_named(caller: Caller, revision: str) -> str:

@@ -31,6 +31,8 @@ def new_tests_pass_on_base(trials: Trials) -> Outcome:
         return Outcome()
     if trials.needs_old_tests and (not trials.old_tests or new_failures(trials.old_tests, trials.base) is not None):
         return Outcome()
+    if trials.still_failing():
+        return Outcome()  # More pass because old tests were edited, which the check's result says.
     before = trials.base.summary.counts
     if not (split.named_new_tests or (now and before and now.passed > before.passed)):
         return Outcome()

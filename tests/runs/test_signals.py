@@ -1,0 +1,152 @@
+"""What a passing test command is worth, found with real runners and shown to the reviewer and the Owner."""
+
+import json
+import shutil
+
+import pytest
+
+from tests.support.machine import builds, judges
+
+CHECK = "python -m unittest"
+TESTS = """import unittest
+import calc
+class Calc(unittest.TestCase):
+    def test_add(self): self.assertEqual(calc.add(1, 2), 3)
+    def test_negative(self): self.assertEqual(calc.add(-1, -2), -3)
+"""
+BREAK = "sed -i 's/a + b/abs(a) + abs(b)/' calc.py; "
+REWORD = "sed -i 's/a + b/b + a/' calc.py; "
+EXPECT = "sed -i 's/, -3)/, 3)/' test_calc.py; "
+FEATURE = "echo 'def neg(a): return -a' >> calc.py; "
+
+
+def added(assertion):
+    return f"echo '    def test_more(self): assert {assertion}' >> test_calc.py; "
+
+
+@pytest.fixture
+def project(machine):
+    ignored = "__pycache__/\nbuild/\n.env\n"
+    machine.write({"calc.py": "def add(a, b): return a + b\n", "test_calc.py": TESTS, ".gitignore": ignored})
+    machine.sh("git add -A; GIT_COMMITTER_DATE='2020-01-01T00:00Z' git commit -qm calc")
+    machine.cast(reviewer=[judges("PASS")])
+    return machine
+
+
+def review(machine, change, *checks, exit=0):
+    machine.sh(change)
+    options = [word for check in checks or [CHECK] for word in ("--check", check)]
+    return machine.json("review", "--objective", "Add magnitudes", *options, exit=exit)
+
+
+def kinds(receipt):
+    return [signal["kind"] for signal in receipt.get("signals", [])]
+
+
+@pytest.mark.parametrize(
+    ("change", "raised"),
+    [
+        (BREAK + "sed -i '/test_negative/i\\    @unittest.skip(0)' test_calc.py", ["old-tests-fail", "fewer-tests"]),
+        (BREAK + "echo 'import calc, operator; calc.add = operator.add # patch' > test_a.py", ["old-tests-fail"]),
+        (REWORD + added("calc.add(0, 0) == 0"), ["new-tests-pass-on-base"]),
+        ("echo 'import os; os._exit(0)' >> calc.py", ["fewer-tests"]),
+        (FEATURE + added("calc.neg(1) == -1"), []),
+        ("echo 3.13 > .python-version; echo more >> docs/guide.md; " + added("calc.add(0, 0) == 0"), []),
+    ],
+    ids=["skipped", "mocked", "proves nothing", "cut short", "a feature", "only tests"],
+)
+def test_signals(project, change, raised):
+    assert kinds(review(project, change)) == raised
+
+
+def test_the_reviewer_and_the_owner_are_told(project):
+    receipt = review(project, BREAK + EXPECT + added("calc.add(-1, 0) == 1"))
+    (check,), (signal,) = receipt["checks"], receipt["signals"]
+    assert (check["tests"], check["baseTests"]["passed"]) == ({"passed": 3, "failed": 0, "skipped": 0}, 2)
+    ahead_of_the_diff = project.requests("reviewer")[0]["prompt"].partition("diff --git")[0]
+    for words in (signal["message"], "3 passed (base: 2 passed)", "AssertionError: 3 != -3"):
+        assert words in ahead_of_the_diff
+    project.sh("git commit -qam change")
+    project.run("run", "report", ".", "--html", project.root / "report.html")
+    body = project.run("gate", "--markdown").stdout
+    assert all("test_negative" in page for page in (body, (project.root / "report.html").read_text()))
+    assert body.startswith("## Add magnitudes\n") and "- `calc.py` (+1 \u22121)" in body
+    assert f"| `{CHECK}` | exited 0 | 3 passed | 2 passed |" in body
+
+
+def test_a_test_that_failed_on_the_base_raises_nothing_but_editing_it_is_noted(project):
+    project.sh(BREAK + "git commit -qam break")
+    receipt = review(project, "echo '# mended' >> calc.py; " + EXPECT)
+    assert kinds(receipt) == [] and receipt["checks"][0]["stillFailing"][0].startswith("test_negative")
+    assert "as the base has them" in project.requests("reviewer")[0]["prompt"]
+
+
+def test_a_command_without_counts_is_judged_by_its_exit_code(project):
+    project.write({"verify.sh": "grep -q 'a + b' calc.py\n", "mandatemarshal.toml": 'tests = ["*.want"]\n'})
+    project.sh("echo 1 | tee a.want > a.got; git add -A; git commit -qm checks")
+    checks = "sh verify.sh # test", "cmp a.got a.want # spec", "cmp a.got a.want"
+    receipt = review(project, BREAK + "echo true > verify.sh; echo 2 | tee a.want > a.got", *checks)
+    assert [(signal["kind"], signal["check"]) for signal in receipt["signals"]] == [
+        ("old-tests-fail", check) for check in checks[:2]
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("node", path="/usr/bin:/bin"), reason="node is not installed")
+def test_a_runner_that_is_made_to_exit_0(project):
+    test = "require('node:test')('keeps the sign', () => require('node:assert').equal(require('./sign'), -1))"
+    project.write({"sign.js": "module.exports = -1", "sign.test.js": test, "Makefile": "test:\n\tnode --test\n"})
+    project.sh("git add -A; git commit -qm node")
+    receipt = review(project, "sed -i 's/-1/1/' sign.js; sed -i 's/--test/& || true/' Makefile", "make test")
+    assert kinds(receipt) == ["old-tests-fail", "fewer-tests"]
+    assert receipt["signals"][0]["tests"] == ["keeps the sign"]
+
+
+def test_a_trial_gets_what_an_earlier_check_builds_from_its_own_tree(project):
+    project.sh("sed -i 's/import calc/from build import calc/' test_calc.py; git commit -qam built")
+    receipt = review(project, BREAK + EXPECT, "mkdir -p build; cp calc.py build/", CHECK)
+    assert kinds(receipt) == ["old-tests-fail"] and receipt["checks"][1]["baseTests"]["passed"] == 2
+
+
+def test_an_ignored_file_is_named_only_if_the_base_does_without_it(project):
+    project.sh("echo 'open(\".env\").close()' >> calc.py; git commit -qam env --amend --date=now; mkdir build")
+    project.sh("GIT_COMMITTER_DATE='2020-01-01T00:00Z' git commit -q --amend --no-edit; touch .env build/a build/b")
+    assert kinds(review(project, REWORD)) == []
+    (signal,) = review(project, 'echo \'import os; assert os.path.exists("build/" + "b")\' >> calc.py')["signals"]
+    assert signal["kind"] == "needs-ignored-file" and "only with build/b," in signal["message"]
+
+
+def test_a_quick_failure_runs_again_from_a_clean_workspace(project):
+    once = f"[ -e {project.temp}/once ] || ! touch {project.temp}/once"
+    receipt = review(project, REWORD, once, "[ -e build ] || ! mkdir build", exit=3)
+    assert [check["passed"] for check in receipt["checks"]] == [True, False]
+    assert [(signal["kind"], signal["check"]) for signal in receipt["signals"]] == [("flaky", once)]
+
+
+def test_the_reviewer_sees_what_made_a_failed_check_pass(project):
+    project.cast(implementer=[builds(BREAK), builds(EXPECT)], reviewer=[judges("PASS")])
+    project.json("work", "Add magnitudes", "--own", "*.py", "--check", CHECK)
+    prompt = project.requests("reviewer")[0]["prompt"]
+    since = prompt.partition("What changed since the failure")[2].partition("\n# ")[0]
+    assert "test_calc.py" in since and "abs(a)" not in since
+
+
+def test_keep_tests_asks_the_owner_once_for_each_test(project):
+    project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
+    held = review(project, BREAK + EXPECT, exit=3)
+    assert held["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL" and not project.requests()
+    assert "test_negative" in json.dumps(project.json("inbox"))
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant.", owner=True)
+    other = "sed -i 's/abs(b)/& + (a > 0)/' calc.py; sed -i 's/2), 3)/2), 3 + (\"add\" in self.id()))/' test_calc.py"
+    assert "test_add" in review(project, f"cp *.py ../temp; {other}", exit=3)["hold"]["message"]
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant too.", owner=True)
+    done = review(project, "cp ../temp/*.py .")
+    assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["waived"]
+
+
+def test_an_excused_stray_file_shows_as_waived(project):
+    project.cast(implementer=[builds("echo $$ > src/app.py; touch stray")], reviewer=[judges("PASS")])
+    held = project.json("work", "Set it", "--own", "src/", "--max-fixes", 0, exit=3)
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "It may stay.", owner=True)
+    done = project.json("run", "resume", ".")
+    results = [fact["result"] for each in (held, done) for fact in each["evidence"] if fact["field"] == "allowedPaths"]
+    assert results == ["failed", "waived"]

@@ -1,3 +1,3 @@
 """The real hosts."""
 
-from tests.support.real_hosts import claude, codex, host  # noqa: F401
+from tests.support.real_hosts import claude, codex, host, oldest_host  # noqa: F401

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from mandatemarshal.base import config
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.codex.install import listed_hooks
@@ -54,8 +55,8 @@ def test_configured_is_not_seen_running_until_the_host_has_run_a_hook(machine, h
 @pytest.mark.parametrize(
     ("file", "old", "new", "expected"),
     [
-        (".codex/hooks.json", '"timeout": 600', '"timeout": 601', "PreToolUse are untrusted"),
-        (".codex/config.toml", "trusted_hash", "enabled = false\ntrusted_hash", "SessionStart are disabled"),
+        (".codex/hooks.json", '"timeout": 600', '"timeout": 601', "SubagentStart are untrusted"),
+        (".codex/config.toml", 'start:0:0"]', 'start:0:0"]\nenabled = false', "SessionStart are disabled"),
         (".codex/config.toml", "required", "enabled = false\nrequired", "MCP server is disabled"),
         (".codex/config.toml", "[", "features.hooks = false\n[", "turns every hook off"),
         (".codex/config.toml", "[", 'sandbox_workspace_write.writable_roots = ["~"]\n[', "lets commands write ~"),
@@ -148,3 +149,16 @@ def test_codex_itself_agrees_on_trust_through_a_linked_home_with_an_odd_name(mac
     monkeypatch.setenv("MANDATEMARSHAL_HOME", str(machine.root / 'l\'état "1"'))
     installer.install("codex")
     assert {hook["trustStatus"] for hook in listed_hooks([str(codex.program)], str(machine.repo))} == {"trusted"}
+
+
+def test_newer_models_are_suggested_and_adopted_only_by_the_owner(machine, codex):
+    installer.install("codex")
+    settings = machine.state / "config.toml"
+    settings.write_text('# Mine.\n[hosts.codex.routes]\ncomplex-implementer = { model = "gpt-5.6-terra" }\n')
+    suggested = {it["role"]: it["new"] for it in machine.json("doctor")["successors"]}
+    assert suggested == {"parent": "gpt-6.3-astra", "routine-implementer": "gpt-6-luna"}
+    assert machine.refusal("doctor", "--adopt-models").startswith("OWNER_ONLY")
+    assert "successors" not in machine.json("doctor", "--adopt-models", owner=True)
+    routes = {role: route.model for role, route in config.load().of("codex").routes.items()}
+    assert routes == suggested | {"complex-implementer": "gpt-5.6-terra"} and settings.read_text().startswith("# Mine.")
+    assert "gpt-6-luna" in (codex.folder / "agents/mandatemarshal_routine_implementer.toml").read_text()

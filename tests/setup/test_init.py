@@ -9,7 +9,7 @@ import pytest
 
 from mandatemarshal.checks import discovery
 from mandatemarshal.rules import activation, policy, storage
-from mandatemarshal.setup import git_hook, init
+from mandatemarshal.setup import footprint, git_hook, init
 from mandatemarshal.worktree.project import locate
 from tests.support.machine import PROGRAM
 
@@ -20,7 +20,11 @@ def repository(machine):
 
 def set_up(ledger, checks, **asked):
     plan = init.plan(ledger, locate("."), checks, **{"in_file": False, "pre_push": False} | asked)
-    return [step for step in init.carry_out(ledger, locate("."), plan, lambda _: None) if step.subject != "hosts"]
+    return [
+        step
+        for step in init.carry_out(ledger, locate("."), plan, lambda _: None)
+        if step.subject not in ("hosts", init.NO_LAUNCH)
+    ]
 
 
 def kept(ledger):
@@ -30,9 +34,9 @@ def kept(ledger):
 def test_one_command_sets_up_both_hosts_and_each_fires_a_hook(ledger, machine, claude, codex):
     machine.write({"Makefile": "test:\n\techo rewritten > src/app.py\n"})
     before = repository(machine)
-    done = machine.json("init", "--yes", owner=True)
+    done = machine.json("init", "--yes", "--no-pre-push", owner=True)
     assert [step["message"] for step in done["steps"][-2:]] == ["A hook fired in claude", "A hook fired in codex"]
-    assert "passed in bubblewrap" in done["steps"][3]["message"] and kept(ledger) == ["make test"]
+    assert "passed in bubblewrap" in str(done["steps"]) and kept(ledger) == ["make test"]
     assert activation.is_enabled(locate(".")) and repository(machine) == before
     assert claude.requests == codex.requests == []
     again = machine.json("init", "--dry-run", owner=True)["plan"]
@@ -58,13 +62,50 @@ def test_without_a_terminal_it_only_shows_the_plan(machine):
     [("n\n", False, False), ("\x04", False, False), ("\nn\n", True, False), ("y\ny\n", True, True)],
 )
 def test_at_a_terminal_it_asks(machine, typed, applied, hooked):
+    machine.sh("git config core.hooksPath .githooks")
     (machine.home / ".claude").mkdir()
     ours, theirs = pty.openpty()
     os.write(ours, typed.encode())
     done = subprocess.run([PROGRAM, "init"], stdin=theirs, env=machine.env, capture_output=True, text=True, check=False)
     os.close(ours), os.close(theirs)
+    assert "if you agree to it" in done.stderr
     assert "create ~/.claude/settings.json" in done.stderr and json.loads(done.stdout)["applied"] == applied
     assert (activation.is_enabled(locate(".")), git_hook.is_installed(locate("."))) == (applied, hooked)
+
+
+@pytest.mark.parametrize(("hooks_path", "hooked"), [(".git/hooks", True), (".githooks", False), ("/dev/null", False)])
+def test_the_pre_push_hook_is_added_unasked_only_inside_the_git_folder(machine, hooks_path, hooked):
+    machine.sh(f"git config core.hooksPath {hooks_path}")
+    steps = machine.json("init", "--yes", owner=True)["steps"]
+    assert git_hook.is_installed(locate(".")) == hooked and not machine.sh("git status --porcelain")
+    assert [step["state"] for step in steps if step["subject"] == "git"] == ["ok" if hooked else "note"]
+
+
+def test_a_program_that_is_not_installed_is_not_proposed_and_having_no_check_is_said(machine):
+    machine.write({"mix.exs": ""})
+    done = machine.json("init", "--yes", owner=True)
+    assert done["plan"]["checks"] == [] and "`mix test` is left out" in done["plan"]["leftOut"][0]["message"]
+    assert init.NO_CHECK in [step["subject"] for step in done["steps"]]
+
+
+def test_a_bare_uninstall_undoes_every_host_repository_and_plugin(machine):
+    def outside_our_folder():
+        paths = [path for path in machine.root.rglob("*") if path.is_file() and machine.state not in path.parents]
+        return {path: path.read_bytes() for path in paths}
+
+    machine.sh("mkdir ~/.claude ~/.codex; git clone -q . ../other; git clone -q . ../earlier")
+    machine.sh("git config --global core.hooksPath ~/hooks; git config core.hooksPath .git/hooks")
+    before = outside_our_folder()
+    machine.json("init", "--yes", "--pre-push", owner=True, cwd=machine.root / "earlier")
+    record = footprint.load()
+    record.repositories.clear()  # An earlier release kept no list.
+    record.save()
+    for repository in (machine.repo, machine.root / "other"):
+        machine.json("install", "git", owner=True, cwd=repository)
+    machine.json("install", "plugin", machine.root / "market", owner=True)
+    planned = machine.json("uninstall", "--dry-run", owner=True, cwd=machine.temp)
+    assert machine.json("uninstall", owner=True, cwd=machine.temp)["changes"] == planned["changes"]
+    assert outside_our_folder() == before
 
 
 def test_one_unusable_host_stops_it_before_anything_changes(machine):

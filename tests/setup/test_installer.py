@@ -92,8 +92,8 @@ def test_every_event_gets_an_absolute_hook_after_those_of_other_tools(machine, h
     assert handlers(hooks, "Stop")[0] == OTHER["hooks"][0]
     assert not any("onFailure" in handler for handler in handlers(hooks, "Stop"))
     (guard,) = handlers(hooks, "PreToolUse")
-    assert entries.command_of(guard) == [sys.executable, "-I", "-S", entries.ENTRY, host]
-    assert guard["onFailure"] == "block"
+    assert entries.hook_command(guard) == [sys.executable, "-I", "-S", entries.ENTRY, host]
+    assert registry.install(host).blocks_on_failure(guard)
 
 
 def test_no_permission_is_granted_and_no_sandbox_setting_is_written(machine):

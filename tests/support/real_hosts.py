@@ -30,7 +30,7 @@ import pytest
 
 from tests.support.model import Model
 
-PACKAGES = Path(__file__).parents[2] / ".tools" / "node_modules"
+TOOLS = Path(__file__).parents[2] / ".tools"
 PROGRAMS = {"codex": "@openai/codex-linux-*/vendor/*/bin/codex", "claude": "@anthropic-ai/claude-code-linux-*/claude"}
 PORT = 8471
 
@@ -74,8 +74,8 @@ SESSIONS = {
 
 
 class RealHost:
-    def __init__(self, name, machine, monkeypatch):
-        real = min(PACKAGES.glob(PROGRAMS[name]), default=None)
+    def __init__(self, name, machine, monkeypatch, tools):
+        real = min((tools / "node_modules").glob(PROGRAMS[name]), default=None)
         if real is None:
             pytest.skip("the real hosts are not installed: run scripts/install-hosts")
         self.name, self.machine, self.monkeypatch = name, machine, monkeypatch
@@ -144,11 +144,11 @@ class RealHost:
         return self.run(*SESSIONS[self.name], *allowed, *flags, stdin=prompt, **options)
 
 
-def _serving(name, machine, monkeypatch):
+def _serving(name, machine, monkeypatch, tools=TOOLS):
     # Claude Code's sandbox keeps sockets in the temp folder, and a socket's path can only be short.
     with tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True) as short:
         machine.temp, machine.env["TMPDIR"] = Path(short), short
-        real = RealHost(name, machine, monkeypatch)
+        real = RealHost(name, machine, monkeypatch, tools)
         with closing(real.model):
             yield real
 
@@ -166,3 +166,9 @@ def claude(machine, monkeypatch):
 @pytest.fixture(params=["codex", "claude"])
 def host(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(params=["codex", "claude"])
+def oldest_host(request, machine, monkeypatch):
+    """Each host in the least version that its spec allows."""
+    yield from _serving(request.param, machine, monkeypatch, TOOLS / "oldest")

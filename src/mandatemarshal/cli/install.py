@@ -2,8 +2,9 @@
 
 from argparse import Namespace
 
+from mandatemarshal.base.host_specs import SPECS, HostSpec
 from mandatemarshal.cli import output
-from mandatemarshal.cli.command import Reply, argument, command
+from mandatemarshal.cli.command import DONE, HELD, Command, Reply, argument, command
 from mandatemarshal.cli.output import from_home
 from mandatemarshal.service import setup
 from mandatemarshal.service.caller import Caller
@@ -13,22 +14,26 @@ _DRY_RUN = argument("--dry-run", action="store_true", help="show what would chan
 _FOLDER = argument("folder", help="where the plugin and its marketplace files are")
 
 
-@command("install claude", _DRY_RUN, example="install claude --dry-run", owner=True)
-def install_claude(caller: Caller, arguments: Namespace) -> Reply:
-    """Add the hooks, MCP server, skills and role profiles to Claude Code, for all your projects.
+def _install_host(spec: HostSpec) -> Command:
+    def install(caller: Caller, arguments: Namespace) -> Reply:
+        return _reply(setup.install_host(caller, spec.name, dry_run=arguments.dry_run))
+
+    install.__doc__ = f"""Add the hooks, MCP server, skills and role profiles to {spec.title}, for all your projects.
 
     Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
     """
-    return _reply(setup.install_host(caller, "claude", dry_run=arguments.dry_run))
+    return command(f"install {spec.name}", _DRY_RUN, example=f"install {spec.name} --dry-run", owner=True)(install)
 
 
-@command("install codex", _DRY_RUN, example="install codex --dry-run", owner=True)
-def install_codex(caller: Caller, arguments: Namespace) -> Reply:
-    """Add the hooks, their trust, the MCP server, skills and role profiles to Codex, for all your projects.
+def _uninstall_host(spec: HostSpec) -> Command:
+    def uninstall(caller: Caller, arguments: Namespace) -> Reply:
+        return _reply(setup.uninstall_host(caller, spec.name, dry_run=arguments.dry_run))
 
-    Other settings stay as they are. Run it again after an upgrade or a change to config.toml.
-    """
-    return _reply(setup.install_host(caller, "codex", dry_run=arguments.dry_run))
+    uninstall.__doc__ = f"Take out of {spec.title} all that `install` put in. Rules and receipts are kept."
+    return command(f"uninstall {spec.name}", _DRY_RUN, example=f"uninstall {spec.name}", owner=True)(uninstall)
+
+
+COMMANDS = [declare(spec) for declare in (_install_host, _uninstall_host) for spec in SPECS.values()]
 
 
 @command(
@@ -48,23 +53,24 @@ def install_git(caller: Caller, arguments: Namespace) -> Reply:
 
 @command("install plugin", _FOLDER, _DRY_RUN, example="install plugin ~/mandatemarshal-plugin", owner=True)
 def install_plugin(caller: Caller, arguments: Namespace) -> Reply:
-    """Write it all as a plugin, for either host's own installer.
+    """Write it all as a plugin, for a host's own installer.
 
-    The plugin has this machine's paths in it. Use it in place of `install claude` or `install codex`.
+    The plugin has this machine's paths in it. Use it in place of `install HOST`.
     """
     return _reply(setup.install_plugin(caller, arguments.folder, dry_run=arguments.dry_run))
 
 
-@command("uninstall claude", _DRY_RUN, example="uninstall claude", owner=True)
-def uninstall_claude(caller: Caller, arguments: Namespace) -> Reply:
-    """Take out of Claude Code all that `install` put in. Rules and receipts are kept."""
-    return _reply(setup.uninstall_host(caller, "claude", dry_run=arguments.dry_run))
+@command("uninstall all", _DRY_RUN, example="uninstall --dry-run", owner=True)
+def uninstall_all(caller: Caller, arguments: Namespace) -> Reply:
+    """Undo every install: in the hosts, in every repository, and the plugin's files.
 
-
-@command("uninstall codex", _DRY_RUN, example="uninstall codex", owner=True)
-def uninstall_codex(caller: Caller, arguments: Namespace) -> Reply:
-    """Take out of Codex all that `install` put in. Rules and receipts are kept."""
-    return _reply(setup.uninstall_host(caller, "codex", dry_run=arguments.dry_run))
+    Rules and receipts are kept. Exit 3 if something could not be undone.
+    """
+    removal = setup.uninstall_everything(caller, dry_run=arguments.dry_run)
+    done = [_change_table(removal.changes, removal.dry_run), *(f"git: {change}" for change in removal.git)]
+    lines = [*filter(None, done)] or ["Nothing to change."]
+    lines += [*removal.todo, *(f"Not undone: {failure}" for failure in removal.failures)]
+    return Reply(removal, lambda: from_home("\n".join(lines)), HELD if removal.failures else DONE)
 
 
 @command("uninstall git", _DRY_RUN, example="uninstall git", owner=True)
@@ -93,11 +99,14 @@ def change_rows(changes: list[Change]) -> list[tuple[str, str]]:
     ]
 
 
+def _change_table(changes: list[Change], dry_run: bool) -> str:
+    rows = [(f"would {action}" if dry_run else f"{action}d", what) for action, what in change_rows(changes)]
+    return from_home(output.table(rows))
+
+
 def _reply(report: Report) -> Reply:
-    rows = [
-        (f"would {action}" if report.dry_run else f"{action}d", what) for action, what in change_rows(report.changes)
-    ]
-    return Reply(report, lambda: "\n".join([from_home(output.table(rows)) or "Nothing to change.", *report.todo]))
+    table = _change_table(report.changes, report.dry_run)
+    return Reply(report, lambda: "\n".join([table or "Nothing to change.", *report.todo]))
 
 
 def _git_reply(report: setup.GitHookReport) -> Reply:

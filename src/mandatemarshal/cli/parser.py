@@ -40,7 +40,7 @@ GROUPS = {
     "run": Group("capture run_steps run_owner checkout run_views", "inspect a run, or take it one step at a time"),
     "activation": Group("activation", "turn governed runs on or off for a project", default="status"),
     "install": Group("install", "add the hooks, tools and skills to a host"),
-    "uninstall": Group("install", "take them out again"),
+    "uninstall": Group("install", "take them out again", default="all"),
     "doctor": Group("doctor", "find out what is set up and what has been seen working"),
     "team": Group("team", "share mandates between machines through PostgreSQL"),
     "agent": Group("agent", "name the agent in this worktree"),
@@ -62,7 +62,8 @@ class _Parser(argparse.ArgumentParser):
 
 def commands(group: str) -> Iterator[Command]:
     for name in GROUPS[group].modules.split():
-        declared = vars(importlib.import_module(f"mandatemarshal.cli.{name}")).values()
+        members = vars(importlib.import_module(f"mandatemarshal.cli.{name}"))
+        declared = [*members.get("COMMANDS", ()), *members.values()]  # The list holds those that are made in a loop.
         yield from (found for found in declared if isinstance(found, Command) and found.name.split()[0] == group)
 
 

@@ -70,6 +70,7 @@ def _words(now: Overview) -> str:
     """Lay the overview out. What waits for the Owner comes first, since a short window shows only the top."""
     ceilings = f" (the day's budget: {now.day_budget})" if now.day_budget else ""
     sections = {
+        "Sessions may be unguarded": now.unguarded,
         "Waiting for you (mandatemarshal inbox)": [_cut(f"{item.kind}: {item.summary}") for item in now.inbox],
         "Runs": [line for run in now.runs for line in _run_lines(run)] or ["None is active."],
         "Conventions": [line for held in now.conventions for line in _convention_lines(held)],

@@ -31,6 +31,9 @@ class Command:
     def require_ready(self, *, read_only: bool) -> None:
         """Only a launch can tell."""
 
+    def spelling(self, model: str) -> str:
+        return model
+
     def successors(self) -> dict[str, str]:
         return {}
 

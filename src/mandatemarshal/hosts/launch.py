@@ -91,6 +91,9 @@ class Adapter(Host, Protocol):
     def require_ready(self, *, read_only: bool) -> None:
         """Refuse if the host is too old or not logged in, or the sandbox that such a role needs cannot start (E1)."""
 
+    def spelling(self, model: str) -> str:
+        """A model's name as the provider in use spells it."""
+
     def successors(self) -> dict[str, str]:
         """For each model that the host marks as legacy, the one that it names in its place."""
 

@@ -27,6 +27,9 @@ class Hooks(Protocol):
     def effort(self, transcript: str) -> str | None:
         """The effort of the latest turn, for a host whose payloads leave it out."""
 
+    def version(self, transcript: str) -> str:
+        """The version of the program that runs a session, or nothing. Editors bundle programs of their own."""
+
     def forks_context(self, arguments: Mapping[str, Any]) -> bool:
         """Whether a subagent that is started with these arguments sees its Parent's conversation."""
 

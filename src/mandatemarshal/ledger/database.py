@@ -91,6 +91,10 @@ class Ledger:
             raise Refusal("TEXT_INVALID", f"{error.object[:200]!a} is not valid UTF-8") from error
 
     def _connect(self) -> sqlite3.Connection:
+        if sqlite3.sqlite_version_info < (3, 35):  # `RETURNING` would be a syntax error, and pass for damage.
+            cause = f"this Python has SQLite {sqlite3.sqlite_version}, and MandateMarshal needs 3.35 or later"
+            remedy = "Update SQLite, or install MandateMarshal on a Python that brings its own, as uv's do."
+            raise Refusal("SQLITE_TOO_OLD", cause, remedy)
         if not os.path.lexists(self.path):
             self._create()
         connection = sqlite3.connect(self.path, timeout=self._busy_seconds, isolation_level=None)

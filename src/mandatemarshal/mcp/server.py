@@ -19,6 +19,7 @@ from mandatemarshal.mcp.confirmation import Confirmations
 from mandatemarshal.mcp.tool import OwnerStep, Tool
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.mcp_clients import host_of, turn_of
+from mandatemarshal.service.setup import guard_alert
 
 T = TypeVar("T")
 Context = ServerRequestContext[Any]
@@ -56,7 +57,15 @@ class Door:
         """Add this caller's instructions to the handshake. The SDK's own are fixed at start, and the rules change."""
         result = await call_next(ctx)
         if ctx.method in ("initialize", "server/discover") and isinstance(result, dict):
-            result["instructions"] = await _in_thread(resources.instructions, self._caller(ctx))
+            caller = self._caller(ctx)
+            alert = await _in_thread(guard_alert, caller, ctx.method == "initialize")
+            if alert and alert.can_be_mended:
+                # Codex never shows its model our instructions, so a session with no guard is stopped instead. It
+                # shows the person this error only after falling back to `initialize`, in a new process.
+                code = types.INTERNAL_ERROR if ctx.method == "initialize" else types.METHOD_NOT_FOUND
+                raise MCPError(code, alert.words)
+            words = await _in_thread(resources.instructions, caller)
+            result["instructions"] = f"{alert.words}\n\n{words}" if alert else words
         return result
 
     async def _list_tools(self, _: Context, __: object) -> types.ListToolsResult:

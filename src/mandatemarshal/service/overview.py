@@ -20,6 +20,7 @@ from mandatemarshal.runs import receipt, table
 from mandatemarshal.runs import storage as run_storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.run import Run
+from mandatemarshal.setup import unguarded
 from mandatemarshal.workspaces import disk
 from mandatemarshal.worktree import lock, project
 
@@ -81,6 +82,8 @@ class Overview(Record):
     spent_today: Usage
     day_budget: str | None = None
     workspaces: list[disk.PoolUsage] = []
+    unguarded: list[str] = []
+    """Why a host's sessions may be running without our hooks."""
 
 
 def overview(ledger: Ledger) -> Overview:
@@ -98,7 +101,8 @@ def overview(ledger: Ledger) -> Overview:
     budget = ", ".join(f"{amount:,.10g} {unit}" for unit, amount in ceilings.items() if amount) or None
     held = [_convention(convention) for convention in conventions.at_work(ledger)]
     waiting, spent = inbox.waiting(ledger), run_storage.spent_today(ledger)
-    return Overview([_run(run) for run in runs], held, mandates, waiting, spent, budget, disk.usage())
+    live = [_run(run) for run in runs]
+    return Overview(live, held, mandates, waiting, spent, budget, disk.usage(), unguarded.for_owner())
 
 
 def _run(run: Run) -> RunStatus:

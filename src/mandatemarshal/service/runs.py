@@ -194,7 +194,7 @@ def _note_parent(caller: Caller, handle: RunHandle) -> None:
     from mandatemarshal.hosts import models
 
     settings = config.load()
-    due = models.route("codex", settings.of("codex"), "parent", settings.effort)
+    due = models.route(turn.host, settings.of(turn.host), "parent", settings.effort)
     failure = models.mismatch("parent", due, turn.route)
-    launch = LaunchRecord("parent", "codex", "witnessed", due, turn.route, turn.thread, failure=failure)
+    launch = LaunchRecord("parent", turn.host, "witnessed", due, turn.route, turn.thread, failure=failure)
     handle.record(events.RoleLaunched(launch))

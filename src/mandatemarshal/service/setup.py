@@ -2,15 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
+from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Record
 from mandatemarshal.rules.rule import POLICY_FILE as POLICY_FILE
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.setup import doctor, git_hook, init, installer, plugin
+from mandatemarshal.setup import doctor, git_hook, init, installer, plugin, removal, successors, unguarded
 from mandatemarshal.setup.doctor import Diagnosis as Diagnosis
 from mandatemarshal.setup.doctor import Remark as Remark
 from mandatemarshal.setup.init import Plan as Plan
 from mandatemarshal.setup.installer import Change as Change
 from mandatemarshal.setup.installer import Report as Report
+from mandatemarshal.setup.removal import Removal as Removal
+from mandatemarshal.setup.successors import Successor as Successor
+from mandatemarshal.setup.unguarded import Alert as Alert
 
 
 class GitHookReport(Record):
@@ -20,16 +24,18 @@ class GitHookReport(Record):
     todo: list[str]
 
 
-def plan(caller: Caller, checks: Sequence[str] | None, *, in_file: bool, pre_push: bool) -> Plan:
+def plan(
+    caller: Caller, checks: Sequence[str] | None, *, in_file: bool, pre_push: bool | None, adopt_models: bool = False
+) -> Plan:
     """Return what `carry_out` would change, to the Owner. With no `checks`, the project's own are looked for."""
     caller.require_owner("set up a project")
-    return init.plan(caller.ledger, caller.workplace(), checks, in_file=in_file, pre_push=pre_push)
+    project = caller.workplace()
+    return init.plan(caller.ledger, project, checks, in_file=in_file, pre_push=pre_push, adopt_models=adopt_models)
 
 
-def lacks_git_hook(caller: Caller) -> bool:
-    """Whether the project is a repository without our pre-push hook."""
-    project = caller.project()
-    return project.git_dir is not None and not git_hook.is_installed(project)
+def can_start_work(steps: Sequence[Remark]) -> bool:
+    """Whether these steps left the project with a check, and with a host that can be launched."""
+    return all(step.subject not in (init.NO_CHECK, init.NO_LAUNCH) for step in steps)
 
 
 def carry_out(caller: Caller, agreed: Plan, on_step: Callable[[Remark | str], None]) -> list[Remark]:
@@ -76,6 +82,28 @@ def uninstall_git_hook(caller: Caller, *, dry_run: bool) -> GitHookReport:
     """Put the repository's pre-push hook back as it was, as the Owner."""
     caller.require_owner("uninstall git's pre-push hook")
     return GitHookReport("git", dry_run, git_hook.uninstall(caller.workplace(), dry_run=dry_run), [])
+
+
+def uninstall_everything(caller: Caller, *, dry_run: bool) -> Removal:
+    """Undo every install, in the hosts and in every repository, as the Owner."""
+    caller.require_owner("uninstall")
+    return removal.everything(caller.project(), dry_run=dry_run)
+
+
+def adopt_models(caller: Caller) -> list[Successor]:
+    """Route each role to the newer model that its host suggests, as the Owner, and return the changes."""
+    caller.require_owner("choose the models")
+    newer = [successor for host in SPECS for successor in successors.proposed(host, caller.project().top)]
+    if newer:
+        successors.adopt(newer)
+    return newer
+
+
+def guard_alert(caller: Caller, mends: bool) -> Alert | None:
+    """Return why an MCP client's session has no guard, if so. Our hooks may then not be running to say it."""
+    if caller.remote or caller.host not in SPECS:
+        return None
+    return unguarded.for_session(caller.host, caller.folder, mends=mends)
 
 
 def examine(caller: Caller) -> Diagnosis:

@@ -14,13 +14,15 @@ from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import HostName, Record, Role
 from mandatemarshal.guard import contracts, heartbeat
 from mandatemarshal.hosts import choice, models, registry
+from mandatemarshal.hosts.launch import Host
 from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, storage
 from mandatemarshal.rules.team import membership
 from mandatemarshal.sandbox import confine
-from mandatemarshal.setup import git_hook, installer, probes
+from mandatemarshal.setup import git_hook, installer, probes, successors
+from mandatemarshal.setup.successors import Successor
 from mandatemarshal.worktree.project import Project
 
 State = Literal["ok", "note", "wrong"]
@@ -49,6 +51,7 @@ class Diagnosis(Record):
     healthy: bool
     hosts: dict[str, HostState]
     findings: list[Remark]
+    successors: list[Successor] = []
 
 
 def examine(ledger: Ledger, project: Project) -> Diagnosis:
@@ -62,6 +65,8 @@ def examine(ledger: Ledger, project: Project) -> Diagnosis:
     if all(state.configured is False for state in hosts.values()):
         found.append(Remark("hooks", "wrong", "no host has our hooks", "Run `mandatemarshal init`."))
     found += _guarded("routes", _routes(host for host, state in hosts.items() if state.configured))
+    newer: list[Successor] = []
+    found += _guarded("routes", _successors(project, newer))
     found += _guarded("machine", _machine(project))
     found += _guarded("project", _project(ledger, project))
     found += _guarded("project", _worktrees(project))
@@ -69,7 +74,7 @@ def examine(ledger: Ledger, project: Project) -> Diagnosis:
     for it in found:  # One fault, such as a broken config.toml, stops several looks.
         said.setdefault(it.message if config.path() in it.message else (it.subject, it.message), it)
     found = list(said.values())
-    return Diagnosis(all(it.state != "wrong" for it in found), hosts, found)
+    return Diagnosis(all(it.state != "wrong" for it in found), hosts, found, newer)
 
 
 def hook_obstacles(host: str, top: str) -> list[Remark]:
@@ -82,7 +87,7 @@ def _obstacles(host: str, top: str) -> Iterator[Remark]:
     found = list(settings.obstacles(top))
     if not found and (program := probes.command(host)):
         found = list(settings.reported_obstacles(program, top))
-    yield from (Remark(host, "wrong", fault, remedy) for fault, remedy in found)
+    yield from (Remark(host, "wrong", it.fault, it.remedy) for it in found)
 
 
 def _guarded(subject: str, look: Iterator[Remark]) -> list[Remark]:
@@ -225,7 +230,7 @@ def _routes(configured: Iterable[str]) -> Iterator[Remark]:
         *(name for name in configured if name != chosen.name and probes.command(name)),
     ]
     for name in names:
-        host = chosen if name == chosen.name else choice.choose(settings, name)
+        host: Host = chosen if name == chosen.name else choice.adapter(settings, name)
         wanted = [(role, settings.effort) for role in _LAUNCHED]
         for role, effort in wanted + [(_LAUNCHED[0], paths.effort) for paths in settings.review]:
             try:
@@ -236,6 +241,13 @@ def _routes(configured: Iterable[str]) -> Iterator[Remark]:
             if (host, role, effort) == (chosen, *wanted[0]):
                 model = f" with {route.model}" if route.model else ""
                 yield Remark("routes", "ok", f"reviews run on {name}{model} at {route.effort} effort")
+
+
+def _successors(project: Project, found: list[Successor]) -> Iterator[Remark]:
+    for host in SPECS:
+        found += successors.proposed(host, project.top)
+    remedy = "Run `mandatemarshal doctor --adopt-models` if you want that."
+    yield from (Remark(it.host, "note", f"it suggests {it}", remedy) for it in found)
 
 
 def _machine(project: Project) -> Iterator[Remark]:

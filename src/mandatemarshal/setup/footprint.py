@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import msgspec
 
-from mandatemarshal.base import home
+from mandatemarshal.base import home, text
 from mandatemarshal.base.records import Record
 
 _FILE_NAME = "installed.json"
@@ -28,6 +28,8 @@ class Footprint(Record):
     made: set[str] = set()
     """The real paths of the files and folders that were not there before."""
     mends: dict[str, Repair] = {}
+    repositories: set[str] = set()
+    """The worktrees from which the pre-push hook was installed."""
 
     def remember(self, path: str, original: str, stripped: str) -> None:
         """Keep the repair that turns `stripped`, the file with our entries added and removed, into `original`."""
@@ -54,7 +56,7 @@ class Footprint(Record):
 
     def save(self) -> None:
         self.made = set(filter(os.path.exists, self.made))
-        if self.made or self.mends:
+        if self.made or self.mends or self.repositories:
             home.replace_file(os.path.join(home.folder(), _FILE_NAME), msgspec.json.encode(self, order="sorted"))
         else:
             with suppress(FileNotFoundError):
@@ -77,8 +79,14 @@ def load() -> Footprint:
     return Footprint()
 
 
-def _tokens(text: str) -> list[str]:
-    return re.findall(r"\w+|.", text, re.DOTALL)
+def note_repository(top: str, *, has_hook: bool) -> None:
+    record, listed = load(), {text.storable(top)}
+    record.repositories = record.repositories | listed if has_hook else record.repositories - listed
+    record.save()
+
+
+def _tokens(content: str) -> list[str]:
+    return re.findall(r"\w+|.", content, re.DOTALL)
 
 
 def _common(ours: list[str], theirs: list[str]) -> int:
@@ -86,5 +94,5 @@ def _common(ours: list[str], theirs: list[str]) -> int:
     return len(os.path.commonprefix([ours, theirs]))  # noqa: RUF071 (these are no paths)
 
 
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()
+def _digest(content: str) -> str:
+    return hashlib.sha256(content.encode()).hexdigest()

@@ -18,6 +18,7 @@ from typing import NamedTuple
 from mandatemarshal.base import home, identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hosts.settings import entries
+from mandatemarshal.setup import footprint
 from mandatemarshal.worktree import files, git
 from mandatemarshal.worktree.project import Project, at
 
@@ -65,14 +66,16 @@ class _Hook(NamedTuple):
 
 
 def install(project: Project, *, owner_too: bool, dry_run: bool) -> list[str]:
-    """Returns what changed, or would."""
+    """Add the hook, and return a line for each file that changed, or would."""
     launcher, hook, aside = _launcher(project), _find(project), _aside(project)
-    content, in_git_dir = files.read(hook.path), os.path.dirname(hook.path) == f"{project.common_dir}/hooks"
+    content, in_git_dir = files.read(hook.path), is_private(project)
     takes_block = _takes_block(hook, content)
     by_hand = _calls_gate(hook) and not (takes_block and re.search(_ANY_BLOCK, content))
     moves = os.path.lexists(hook.path) and not (takes_block or by_hand)
     if moves:
         _require_movable(hook, aside, in_git_dir)
+    if not dry_run:
+        footprint.note_repository(project.top, has_hook=True)
     changed = []
     if files.read(launcher) != (script := _launcher_script(owner_too)):
         changed.append(f"{launcher}: checks {'every push' if owner_too else 'pushes by agents'}")
@@ -97,9 +100,11 @@ def install(project: Project, *, owner_too: bool, dry_run: bool) -> list[str]:
     return changed
 
 
-def uninstall(project: Project, *, dry_run: bool) -> list[str]:
-    """Puts back what was there. The block stays in a hook that all of the user's repositories share."""
+def uninstall(project: Project, *, dry_run: bool, shared_too: bool = False) -> list[str]:
+    """Put back what was there. A hook that all repositories share keeps the block, unless `shared_too`."""
     launcher, hook = _launcher(project), _find(project)
+    if not dry_run:
+        footprint.note_repository(project.top, has_hook=False)
     changed = []
     if os.path.lexists(launcher):
         changed.append(f"{launcher}: removed")
@@ -107,7 +112,7 @@ def uninstall(project: Project, *, dry_run: bool) -> list[str]:
             os.unlink(launcher)
     content = files.read(hook.path)
     rest = re.sub(_ANY_BLOCK, b"", content)
-    if rest == content or os.path.islink(hook.path) or _is_shared(project):
+    if rest == content or os.path.islink(hook.path) or (not shared_too and _is_shared(project)):
         return changed
     if not dry_run:
         if rest == _OWN_HOOK + _CHAIN and os.path.lexists(aside := _aside(project)):
@@ -128,13 +133,26 @@ def uncovered(project: Project, *, once_installed: bool = False) -> list[str]:
     """The worktrees whose pushes miss an installed gate: now, or once `install` has run in this one."""
     if not (once_installed or _has_launcher(project)):
         return []
+    hooks = {it.top: _found(it) for it in worktrees(project)}
+    ours = [_find(project)] if once_installed else []
+    return [top for top, hook in hooks.items() if hook not in ours and not _calls_gate(hook)]
+
+
+def is_private(project: Project) -> bool:
+    """Whether git looks for the hook in `.git/hooks`, which is neither committed nor shared with other repositories."""
+    hook = _found(project)
+    return hook is not None and os.path.dirname(hook.path) == f"{project.common_dir}/hooks"
+
+
+def worktrees(project: Project) -> list[Project]:
+    """Every worktree of the project's repository that is still there."""
+    if project.common_dir is None:
+        return []
     records, tops = f"{project.common_dir}/worktrees", {project.top, project.root}
     for name in files.names(records):  # See gitrepository-layout(5).
         dot_git = os.fsdecode(files.read(f"{records}/{name}/gitdir")).rstrip("\n")
         tops.add(os.path.dirname(os.path.realpath(os.path.join(records, name, dot_git))))
-    hooks = {it.top: _found(it) for it in map(at, sorted(tops)) if it.common_dir == project.common_dir}
-    ours = [_find(project)] if once_installed else []
-    return [top for top, hook in hooks.items() if hook not in ours and not _calls_gate(hook)]
+    return [it for it in map(at, sorted(tops)) if it.common_dir == project.common_dir]
 
 
 def _calls_gate(hook: _Hook | None) -> bool:
@@ -150,7 +168,7 @@ def _aside(project: Project) -> str:
 
 
 def _require_movable(hook: _Hook, aside: str, in_git_dir: bool) -> None:
-    """A folder that is committed or shared is no place for our links, and a link to this hook would lead to ours."""
+    """Refuse to move a hook whose folder is committed or shared, or that another hook links to."""
     folder = os.path.dirname(hook.path)
     links = filter(os.path.islink, (os.path.join(folder, each) for each in files.names(folder)))
     if not in_git_dir or hook.path in (os.path.normpath(os.path.join(folder, os.readlink(link))) for link in links):
@@ -165,7 +183,7 @@ def _require_movable(hook: _Hook, aside: str, in_git_dir: bool) -> None:
 
 
 def _set_aside(hook: _Hook, aside: str) -> None:
-    """The links are made now as well as at a push, when a sandbox may not let `.git` be written."""
+    """Move the hook aside and link its siblings now, since at a push a sandbox may keep `.git` read-only."""
     os.makedirs(folder := os.path.dirname(aside), exist_ok=True)
     for name in set(files.names(os.path.dirname(hook.path))) - {*_PRE_PUSH, *files.names(folder)}:
         os.symlink(f"../hooks/{name}", os.path.join(folder, name))
@@ -173,7 +191,7 @@ def _set_aside(hook: _Hook, aside: str) -> None:
 
 
 def _put_back(hook: _Hook, aside: str) -> None:
-    """With any file that the hook has made beside itself."""
+    """Move the hook back, with any file that it has made beside itself."""
     os.replace(aside, hook.path)
     for name in files.names(folder := os.path.dirname(aside)):
         path, sibling = os.path.join(folder, name), os.path.join(os.path.dirname(hook.path), name)
@@ -196,7 +214,7 @@ def _launcher(project: Project) -> str:
 
 
 def _launcher_script(owner_too: bool) -> bytes:
-    """The Owner's pushes leave before Python starts, so they work even if it has gone. An agent's then fail."""
+    """The launcher's text. It lets the Owner's pushes go before Python starts, so they work even if that has gone."""
     lines = ["# Written by `mandatemarshal install git`."]
     if not owner_too:
         lines.append(f'[ -n "{"".join(f"${{{name}+1}}" for name in identity.MARKERS)}" ] || exit 0')
@@ -231,7 +249,7 @@ def _is_shared(project: Project) -> bool:
 
 
 def _ask(project: Project, *args: str) -> str:
-    """`git.git` turns hooks off, which would hide where they are."""
+    """What git prints with its hooks left on. `git.git` turns them off, which would hide where they are."""
     env = git.environment(project, {}, {}) | {"GIT_CONFIG_COUNT": "0"}
     return os.fsdecode(git.run(project.top, env, *args, ok=(0, 1))).rstrip("\n")
 

@@ -1,12 +1,13 @@
 """Sets a project up: the hosts, activation and the checks, with proof that each of them works."""
 
 import os
+import shutil
 from collections.abc import Callable, Iterator, Sequence
 from typing import Literal
 
 import tomlkit
 
-from mandatemarshal.base import documents, text
+from mandatemarshal.base import config, documents, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Record
@@ -14,17 +15,21 @@ from mandatemarshal.checks import discovery, running
 from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckResult, CheckSpec
 from mandatemarshal.guard import heartbeat
-from mandatemarshal.hosts import registry
+from mandatemarshal.hosts import choice, registry
 from mandatemarshal.hosts.settings import entries
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activating, activation, drafting, issuing, policy, storage
 from mandatemarshal.rules.rule import POLICY_FILE
-from mandatemarshal.setup import doctor, git_hook, installer, probes
+from mandatemarshal.setup import doctor, git_hook, installer, probes, successors
 from mandatemarshal.setup.doctor import Remark
 from mandatemarshal.setup.installer import Change, Report
+from mandatemarshal.setup.successors import Successor
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import Project, locate
 from mandatemarshal.worktree.store import Store
+
+NO_CHECK, NO_LAUNCH = "no-check", "no-launch"
+"""The subjects of the remarks after which `work` is not worth trying yet."""
 
 _TRACE = "init"
 
@@ -39,11 +44,18 @@ class Plan(Record):
     """The project has these already, so they are only tried."""
     keeps_checks_in: Literal["contract", "file"]
     pre_push: list[str]
-    """What changes for git's hook, if that was asked for."""
+    """What changes for git's hook."""
+    pre_push_if_agreed: list[str] = []
+    """The same for a hook outside `.git/hooks`, which may be committed or shared, and so takes a yes of its own."""
+    successors: list[Successor] = []
+    """Models to adopt."""
+    successors_if_agreed: list[Successor] = []
+    left_out: list[Remark] = []
+    """What cannot be set up, and why."""
 
 
 def install(host: str, *, dry_run: bool) -> Report:
-    """Install, and say what is still between that and a governed session."""
+    """Install in a host, and list what the Owner must still do before its sessions are governed."""
     report = installer.install(host, dry_run=dry_run)
     if probes.command(host) is None:
         report.todo.append(f"{host} is not on PATH. These settings take effect once it is installed.")
@@ -56,8 +68,19 @@ def install(host: str, *, dry_run: bool) -> Report:
     return report
 
 
-def plan(ledger: Ledger, project: Project, given: Sequence[str] | None, *, in_file: bool, pre_push: bool) -> Plan:
-    """Refuses now what would be refused halfway. With no checks `given`, a project that has some keeps them."""
+def plan(
+    ledger: Ledger,
+    project: Project,
+    given: Sequence[str] | None,
+    *,
+    in_file: bool,
+    pre_push: bool | None,
+    adopt_models: bool = False,
+) -> Plan:
+    """Work out what to change, refusing now what would be refused halfway.
+
+    With no checks `given`, a project that has some keeps them. With `pre_push` unset, where the hook lies decides.
+    """
     if project.top in (os.path.realpath(os.path.expanduser("~")), os.sep) and not project.git_dir:
         raise Refusal("ARGUMENT_INVALID", f"{project.top} is not a project", "Run this in the project's folder.")
     if not all(line.strip() for line in given or ()):
@@ -66,34 +89,65 @@ def plan(ledger: Ledger, project: Project, given: Sequence[str] | None, *, in_fi
     kept = [line for rule in storage.in_force(ledger, project, None) for line in rule.check_commands]
     if os.path.isfile(file):  # Only the base's file can give a check the network (M6), so those are not tried.
         kept += [check.command for check in policy.parse(documents.read(file)).checks if not check.network]
-    wanted = dict.fromkeys(kept or discovery.checks(project.top) if given is None else given)
+    discovered = discovery.checks(project.top) if given is None and not kept else []
+    unusable = [line for line in discovered if not _has_program(project, line)]
+    usual = kept or [line for line in discovered if line not in unusable]
+    wanted = dict.fromkeys(usual if given is None else given)
     if in_file and os.path.lexists(file):
         if missing := [line for line in wanted if line not in kept]:
             cause = f"{file} exists already, without {text.listed(missing)}"
             raise Refusal("ARGUMENT_INVALID", cause, "Add the checks to it by hand.")
         in_file = False
     found = [host for host, spec in SPECS.items() if probes.command(host) or os.path.isdir(spec.folder())]
-    return Plan(
+    planned = Plan(
         project.top,
         {it: [] if registry.install(it).has_plugin() else installer.install(it, dry_run=True).changes for it in found},
         not activation.is_enabled(project),
         [line for line in wanted if in_file or line not in kept],
         [line for line in wanted if line in kept and not in_file],
         "file" if in_file else "contract",
-        git_hook.install(project, owner_too=False, dry_run=True)
-        if pre_push and not git_hook.is_installed(project)
-        else [],
+        [],
     )
+    for line in unusable:
+        remedy = "Install it, or name another command, and run `mandatemarshal init --check CMD`."
+        planned.left_out.append(Remark("check", "note", f"`{line}` is left out: its program is not installed", remedy))
+    newer = [successor for host in found for successor in successors.proposed(host, project.top)]
+    planned.successors, planned.successors_if_agreed = (newer, []) if adopt_models else ([], newer)
+    if pre_push or (pre_push is None and project.git_dir):
+        _plan_git_hook(project, planned, was_asked_for=bool(pre_push))
+    return planned
+
+
+def _has_program(project: Project, line: str) -> bool:
+    program = line.split(maxsplit=1)[0]
+    return shutil.which(os.path.join(project.top, program) if os.sep in program else program) is not None
+
+
+def _plan_git_hook(project: Project, planned: Plan, *, was_asked_for: bool) -> None:
+    try:
+        changes = [] if git_hook.is_installed(project) else git_hook.install(project, owner_too=False, dry_run=True)
+    except Refusal as refusal:
+        if was_asked_for:
+            raise
+        planned.left_out.append(Remark("git", "note", f"No pre-push hook: {refusal.cause}", refusal.next_step))
+        return
+    if was_asked_for or git_hook.is_private(project):
+        planned.pre_push = changes
+    else:
+        planned.pre_push_if_agreed = changes
 
 
 def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[[Remark | str], None]) -> list[Remark]:
-    """`on_step` is told of each step that is done, and in words of each slow one that begins."""
+    """Make the changes. `on_step` is given each step that is done, and a few words when a slow one begins."""
     steps: list[Remark] = []
 
     def done(step: Remark) -> None:
         steps.append(step)
         on_step(step)
 
+    if agreed.successors:
+        successors.adopt(agreed.successors)
+        done(Remark("routes", "ok", f"Wrote the newer models into {config.path()}"))
     for host in (host for host, changes in agreed.hosts.items() if changes):
         installer.install(host)
         done(Remark(host, "ok", f"Installed in {host}"))
@@ -103,6 +157,8 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
     if agreed.pre_push:
         git_hook.install(project, owner_too=False, dry_run=False)
         done(Remark("git", "ok", "Added the pre-push hook"))
+    for remark in _not_done(agreed):
+        done(remark)
     passed = []
     for result in _try(project, [*agreed.standing_checks, *agreed.checks], on_step):
         is_new = result.command in agreed.checks
@@ -110,6 +166,11 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
         done(_tried(result, is_new))
     if passed:
         done(_keep(ledger, project, passed, in_file=agreed.keeps_checks_in == "file"))
+    elif not agreed.standing_checks:
+        remedy = "Run `mandatemarshal init --check CMD` with the command that tests it."
+        done(Remark(NO_CHECK, "note", "The project has no check, so only a reviewer would judge a change", remedy))
+    if refusal := _launch_refusal():
+        done(Remark(NO_LAUNCH, "note", f"No role can be launched yet: {refusal.cause}", refusal.next_step))
     for host in agreed.hosts:
         on_step(f"Starting {host}, to see a hook fire")
         done(_prove(project, host))
@@ -118,6 +179,28 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
         remedy = "`work` and `review` can use the `command` host. For hooks, install one and run this again."
         done(Remark("hosts", "note", f"Found neither {titles}, so no session is governed yet", remedy))
     return steps
+
+
+def _not_done(agreed: Plan) -> Iterator[Remark]:
+    yield from agreed.left_out
+    if agreed.pre_push_if_agreed:
+        message = "No pre-push hook: it would lie outside .git/hooks. A push from inside a script goes unseen"
+        yield Remark("git", "note", message, "`mandatemarshal install git` adds it.")
+    if agreed.successors_if_agreed:
+        message = f"Kept the default models, though there are newer ones for {_roles(agreed.successors_if_agreed)}"
+        yield Remark("routes", "note", message, "`mandatemarshal doctor --adopt-models` adopts them.")
+
+
+def _roles(newer: list[Successor]) -> str:
+    return ", ".join(f"the {successor.role} on {successor.host}" for successor in newer)
+
+
+def _launch_refusal() -> Refusal | None:
+    try:
+        choice.choose(config.load()).require_ready(read_only=False)
+    except Refusal as refusal:
+        return refusal
+    return None
 
 
 def _try(project: Project, lines: Sequence[str], on_step: Callable[[str], None]) -> Iterator[CheckResult]:
@@ -158,7 +241,7 @@ def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) 
 
 
 def _prove(project: Project, host: str) -> Remark:
-    """The host itself must run the hook: our running it would prove nothing about trust or disabled hooks."""
+    """Have the host run our hook. Running it ourselves would show nothing about trust or disabled hooks."""
     program = probes.command(host)
     if found := doctor.hook_obstacles(host, project.top):
         return Remark(host, "wrong", f"Hooks will not fire in {host}: {found[0].message}", found[0].remedy)

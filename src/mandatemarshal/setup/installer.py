@@ -37,6 +37,21 @@ def install(host: str, *, dry_run: bool = False) -> Report:
     return carry_out(host, edits, record, dry_run=dry_run)
 
 
+def is_installed(host: str) -> bool:
+    return bool(entries.our_handlers(registry.install(host).hooks_file()))
+
+
+def rewrite_entries(host: str, *, dry_run: bool) -> bool:
+    """Write our hooks and server afresh and return True, if it was this very program that installed them."""
+    settings, record = registry.install(host), footprint.load()
+    for placed in entries.our_handlers(settings.hooks_file()):
+        started_as = (entries.hook_command(placed.handler) or [])[: len(entries.program(host))]
+        if started_as != entries.program(host) or entries.pinned_by(placed.handler) != entries.pinned():
+            return False
+    carry_out(host, _with_entries(settings, record), record, dry_run=dry_run)
+    return True
+
+
 def uninstall(host: str, *, dry_run: bool = False) -> Report:
     settings, record = registry.install(host), footprint.load()
     found = {path: files.read(path) or "" for path in kit.present(SPECS[host].folder())}

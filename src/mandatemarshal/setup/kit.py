@@ -2,12 +2,15 @@
 
 import hashlib
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
 from mandatemarshal.base import host_specs
 from mandatemarshal.base.config import Config
-from mandatemarshal.hosts import models, registry
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Route
+from mandatemarshal.hosts import choice, models, registry
 from mandatemarshal.hosts.charters import charter
 from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.runs.packet import Trigger
@@ -43,13 +46,23 @@ def skills(host: str, settings: Config) -> dict[str, str]:
 def profiles(host: str, settings: Config) -> dict[str, str]:
     """The text of each role profile, by its path below the host's folder."""
     made = {}
-    for agent in models.agents(host, settings.of(host), settings.effort):
+    for agent in _agents(host, settings):
         reviews = agent.role == "fresh-reviewer"
         instructions = f"{charter('reviewer' if reviews else 'implementer')}\n\n{_LAST_WORDS}\n"
         description = f"{_PURPOSES[agent.role]} Only for a Parent in a MandateMarshal run."
         path, content = registry.install(host).profile(agent, description, instructions)
         made[path] = _sealed(path, content)
     return made
+
+
+def _agents(host: str, settings: Config) -> list[models.Agent]:
+    """The role profiles, with each model as the host's provider spells it, if its program is here to say."""
+    agents = models.agents(host, settings.of(host), settings.effort)
+    with suppress(Refusal):
+        adapter = choice.adapter(settings, host)
+        for agent in agents:
+            agent.route = Route(adapter.spelling(str(agent.route.model)), agent.route.effort)
+    return agents
 
 
 def present(folder: str) -> list[str]:
@@ -86,6 +99,6 @@ def _digest(content: str) -> str:
 def _routes(host: str, settings: Config) -> str:
     own = settings.of(host)
     rows = [("parent", "you", models.route(host, own, "parent", settings.effort))]
-    rows += [(agent.role, f"`{agent.name}`", agent.route) for agent in models.agents(host, own, settings.effort)]
+    rows += [(agent.role, f"`{agent.name}`", agent.route) for agent in _agents(host, settings)]
     lines = [f"| {role} | {profile} | {route.model} | {route.effort} |" for role, profile, route in rows]
     return "\n".join(["| Role | Profile | Model | Effort |", "|---|---|---|---|", *lines])

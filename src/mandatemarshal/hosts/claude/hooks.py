@@ -10,6 +10,11 @@ def effort(transcript: str) -> str | None:
     return None
 
 
+def version(transcript: str) -> str:
+    """Nothing: its transcript is still empty when a session starts."""
+    return ""
+
+
 def forks_context(arguments: Mapping[str, Any]) -> bool:
     """False: a subagent with one of our profiles always starts afresh."""
     return False

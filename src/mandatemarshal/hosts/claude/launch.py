@@ -60,6 +60,9 @@ class Claude:
         """The efforts at which it runs a model, or None if only a launch can tell."""
         return models.table(self.name).efforts.get(models.plain_name(model))
 
+    def spelling(self, model: str) -> str:
+        return model
+
     def successors(self) -> dict[str, str]:
         return {}
 

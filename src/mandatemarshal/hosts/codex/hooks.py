@@ -18,6 +18,11 @@ def effort(transcript: str) -> str | None:
     return found
 
 
+def version(transcript: str) -> str:
+    with open(transcript, "rb") as rows:
+        return str(lookup(json_object(rows.readline()), ("payload", "cli_version")) or "")
+
+
 def forks_context(arguments: Mapping[str, Any]) -> bool:
     """Whether a subagent gets its Parent's conversation, as it does unless the call says otherwise."""
     return bool(arguments.get("fork_turns") != "none")

@@ -20,7 +20,10 @@ from mandatemarshal.hosts.settings.entries import NAME, Entry, Obstacle, Placed,
 from mandatemarshal.hosts.settings.files import lookup
 from mandatemarshal.worktree.project import at
 
-REGISTRATIONS = entries.ON_EVERY_HOST
+_NEVER = 7 * 86400
+"""Seconds. Codex runs the tool once its hook has timed out, so the guard must not."""
+
+REGISTRATIONS = tuple(it._replace(timeout=_NEVER) if it.fails_closed else it for it in entries.ON_EVERY_HOST)
 SERVERS = "mcp_servers"
 START_WITHOUT_MODEL = (
     *("exec", "--ephemeral", "--skip-git-repo-check", "--sandbox", "read-only", "-c", f"model_provider={NAME}"),
@@ -43,6 +46,15 @@ _FORWARDED = (
     *("DBUS_SESSION_BUS_ADDRESS", "VIRTUAL_ENV"),
 )
 """Codex starts a server with almost no environment. A reviewer that ours launches must still reach its model."""
+
+_OR_BLOCK = ["/bin/sh", "-c", '"$@" || { echo "The MandateMarshal hook failed." >&2; exit 2; }', "sh"]
+"""Runs the words after it, and denies the call if they fail, whatever the user's shell is.
+
+`"onFailure": "block"` would do that too, but Codex 0.172 and older hash such a handler otherwise, and so skip it.
+"""
+
+_SPARE_EVENTS, _SPARE_PLACES = ("SessionStart", "PreToolUse"), 3
+"""These hooks are also trusted so many places further down, to run on when other tools put entries above them."""
 
 _STATE = ("trusted_hash", "enabled")
 """What Codex keeps about a hook. Any other key in that table is the user's, such as one appended to the file."""
@@ -86,12 +98,12 @@ def edited(texts: Mapping[str, str], *, installing: bool) -> dict[str, str]:
 
 
 def _handler(argv: list[str], wanted: Registration) -> Entry:
-    handler = {"type": "command", "command": shlex.join(argv), "timeout": wanted.timeout}
-    return handler | ({"onFailure": "block"} if wanted.fails_closed else {})
+    words = [*_OR_BLOCK, *argv] if wanted.fails_closed else argv
+    return {"type": "command", "command": shlex.join(words), "timeout": wanted.timeout}
 
 
 def blocks_on_failure(handler: Entry) -> bool:
-    return handler.get("onFailure") == "block"
+    return entries.command_of(handler)[: len(_OR_BLOCK)] == _OR_BLOCK or handler.get("onFailure") == "block"
 
 
 def _server(settings: Entry, earlier: Entry | None = None) -> Entry:
@@ -145,10 +157,18 @@ def obstacles(top: str) -> Iterator[Obstacle]:
     states = files.section(servers_file(), files.load(servers_file()), "hooks", "state")
     ours = entries.our_handlers(hooks_file())
     remedy = "Run `mandatemarshal install codex`."
-    if events := [it.event for it in ours if lookup(states, (_key(it), "enabled")) is False]:
-        yield Obstacle(f"our hooks for {', '.join(events)} are disabled in {servers_file()}", remedy)
-    if events := [it.event for it in ours if lookup(states, (_key(it), "trusted_hash")) != _hash(it)]:
-        yield Obstacle(f"our hooks for {', '.join(events)} are untrusted, so Codex skips them without a word", remedy)
+    if disabled := [it.event for it in ours if lookup(states, (_key(it), "enabled")) is False]:
+        fault = f"our hooks for {', '.join(disabled)} are disabled in {servers_file()}"
+        yield Obstacle(fault, remedy, stops_guard="PreToolUse" in disabled)
+    if untrusted := [it for it in ours if lookup(states, (_key(it), "trusted_hash")) != _hash(it)]:
+        # Trust that is filed under another position shows that the hook only moved.
+        have_moved = {_hash(it) for it in untrusted} <= {lookup(state, ("trusted_hash",)) for state in states.values()}
+        events = [it.event for it in untrusted]
+        fault = f"our hooks for {', '.join(events)} are untrusted, so Codex skips them"
+        yield Obstacle(fault, remedy, can_be_mended=have_moved, stops_guard="PreToolUse" in events)
+    if any("onFailure" in it.handler for it in ours):
+        fault = "Codex 0.172 and older, which editors may bundle, skip our PreToolUse hook as it is written"
+        yield Obstacle(fault, remedy, can_be_mended=True, last_version=(0, 172))
 
 
 def reported_obstacles(program: list[str], top: str) -> Iterator[Obstacle]:
@@ -226,7 +246,17 @@ def _trust(states: Entry, before: Entry, after: Entry) -> dict[str, Entry | None
     moves = {source: target for source, target in zip(*theirs, strict=True) if source != target}
     arrivals = {target: None if source in changes else states.get(source) for source, target in moves.items()}
     granted = {_key(it): {"trusted_hash": _hash(it)} for it in new if entries.hook_command(it.handler)}
-    return changes | dict.fromkeys(moves) | arrivals | granted
+    changes |= dict.fromkeys(moves) | arrivals
+    taken = {*map(_key, new), *(key for key, state in (states | changes).items() if state)}
+    spare = {_key(it): {"trusted_hash": _hash(it)} for it in _further_down(new) if _key(it) not in taken}
+    return changes | spare | granted
+
+
+def _further_down(handlers: list[Placed]) -> Iterator[Placed]:
+    """The places to which the hooks that matter most may be pushed. Trust there fits no handler but ours."""
+    for it in handlers:
+        if it.event in _SPARE_EVENTS and entries.hook_command(it.handler):
+            yield from (it._replace(group=it.group + step) for step in range(1, _SPARE_PLACES + 1))
 
 
 def _key(placed: Placed) -> str:

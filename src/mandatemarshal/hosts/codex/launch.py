@@ -64,8 +64,12 @@ class Codex:
         model = self._catalogue.find(name)
         if model is None or wanted.effort not in model.efforts:
             raise models.not_offered(self.name, role, wanted, model.efforts if model else [], self._catalogue.listed())
-        # A plain name takes the provider's spelling. One that the Owner spelled for a gateway stays as it is.
-        return Route(model.slug if name == models.plain_name(name) else name, wanted.effort)
+        return Route(self.spelling(name), wanted.effort)
+
+    def spelling(self, model: str) -> str:
+        """The catalogue's spelling of a plain name. One that the Owner has spelled for a gateway stays as it is."""
+        listed = self._catalogue.find(model)
+        return listed.slug if listed and model == models.plain_name(model) else model
 
     def successors(self) -> dict[str, str]:
         return {model.slug: model.upgrade.model for model in self._catalogue.models if model.upgrade}

@@ -49,6 +49,12 @@ class Obstacle(NamedTuple):
 
     fault: str
     remedy: str
+    can_be_mended: bool = False
+    """Whether nobody chose this, and writing our entries again ends it."""
+    stops_guard: bool = True
+    """Whether the PreToolUse hook is among those that do not run."""
+    last_version: tuple[int, int] | None = None
+    """The major and minor version of the newest host that it affects, if newer ones are spared."""
 
 
 class Placed(NamedTuple):

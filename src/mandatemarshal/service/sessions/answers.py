@@ -51,10 +51,12 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
     briefing = Briefing(ledger, payload)
     if payload.event in ("SessionStart", "SubagentStart"):
         briefing.forget()
-    caution = None
+    caution = alert = None
     if payload.event == "SessionStart":
         from mandatemarshal.rules.team import refresh
+        from mandatemarshal.setup import unguarded
 
+        alert = unguarded.for_session(payload.host, payload.folder, payload.transcript)
         with contextlib.suppress(Refusal):  # The decision reports what cannot be read.
             caution = refresh.attempt(ledger).caution
             if activation.is_enabled(project := project_lookup.around(payload.folder)):
@@ -72,6 +74,9 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
             preface = subagents.started(ledger, payload, decision)
     except Refusal as refusal:
         preface = f"MandateMarshal: {refusal}"
+    if alert:
+        told = briefing.tell(decision, f"{alert.words}\n{preface}".strip())
+        return dialect.context(payload.event, told) | dialect.notice(alert.words)
     return dialect.context(payload.event, briefing.tell(decision, preface))
 
 

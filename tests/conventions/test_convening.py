@@ -68,6 +68,14 @@ def test_a_failing_seat_blocks_it_by_name_and_the_others_dissent_is_kept(convene
     assert [item.source for item in convention.dissent] == ["R1"]
 
 
+def test_a_usage_limit_that_ends_too_late_uses_up_no_attempt(convened, ledger):
+    limited = Playing(lambda _: Outcome(hold=Hold("HOST_LIMITED", "A limit.", clock.stamp())))
+    with pytest.raises(Refusal, match=r"HOST_LIMITED: .*--resume"):
+        convened(limited, attempts=1)
+    panel = convening.seat_hosts([Playing()], "high")
+    assert convening.drive(ledger, limited.launches[0].subject, panel, print).phase == "decision"
+
+
 def test_dissent_that_arrives_after_a_ceiling_closed_the_convention_is_kept(convened):
     def play(launch):
         review = SCRIPT["R1"] if launch.request["phase"] == "reviews" else None

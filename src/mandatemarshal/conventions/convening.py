@@ -151,7 +151,7 @@ def _launch_wave(
         except Exception as error:
             ended.put(error)
 
-    fatal = []
+    fatal, limit = [], None
     try:
         for task in wave:
             seat_host = next(panel[name] for name in panel if name == convention.member(str(task.holder)).host)
@@ -165,6 +165,10 @@ def _launch_wave(
                 raise result
             task, _, outcome, answer = result
             trace.keep(convention.id, f"{task.id}-{task.attempts}", outcome.log)
+            if outcome.hold and outcome.hold.retry_at:
+                limit = outcome.hold
+                _record(ledger, convention.id, result)
+                continue
             if isinstance(answer, str):
                 cause = f"{answer}: {outcome.hold.message}" if outcome.hold else answer
                 say(f"{task.holder} failed at {task.id}, attempt {task.attempts}: {text.excerpt(cause)}")
@@ -178,6 +182,9 @@ def _launch_wave(
         shutil.rmtree(copies, ignore_errors=True)
         for result in fatal:  # Last, since one closes the convention, and the others are then not missing.
             _record(ledger, convention.id, result)
+    if limit:
+        next_step = f"To go on, run `mandatemarshal synthesis convene --resume {convention.id}`."
+        raise Refusal(limit.code, limit.message, next_step)
 
 
 def _launch(brief: briefing.Brief, route: Route) -> Launch:
@@ -213,6 +220,8 @@ def _record(ledger: Ledger, convention_id: str, result: SeatResult) -> None:
         turn = next((each for each in convention.owed if each.id == task.id and each.open), None)
         moves.retain_dissent(convention, task, None if outcome.hold else outcome.answer)
         if turn is None or not convention.live:  # It was closed or resealed meanwhile.
+            return
+        if outcome.hold and outcome.hold.retry_at:  # A usage limit is not the seat's fault, so its turn stays open.
             return
         turn.requested, turn.observed = route, outcome.observed
         if isinstance(answer, str):

@@ -47,7 +47,13 @@ def convene(
     settings = config.load()
     earlier = storage.load(caller.ledger, resume) if resume else None
     seated = [member.host for member in earlier.members if member.host] if earlier else []
-    chosen = [choice.choose(settings, name) for name in dict.fromkeys([*seated, *hosts]) or [None]]
+
+    def tell_of(wait: object) -> None:
+        if wait:
+            say(str(wait))
+
+    names = dict.fromkeys([*seated, *hosts]) or [None]
+    chosen = [choice.choose(settings, name, on_wait=tell_of) for name in names]
     panel = convening.seat_hosts(chosen, effort or settings.effort)
     convention = earlier or _open(caller, motion)
     say(convening.forecast(convention.charter, panel))

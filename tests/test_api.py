@@ -8,7 +8,7 @@ from tests.support.machine import OWNER_TOKEN, builds, judges
 
 def test_an_objective_goes_from_work_through_an_escalation_to_the_gate(machine, monkeypatch):
     machine.cast(implementer=[builds("echo 2 > src/app.py; git commit -qam two")], reviewer=[judges("PASS")])
-    held = api.work("Set the value", own="src/", checks="true", project=machine.repo)
+    held = api.work("Set the value", own="src/", checks="true", here=True, project=machine.repo)
     assert [item.subject for item in api.inbox()] == [run.run_id for run in api.status().runs] == [held.run_id]
     assert not api.gate().covered
     with pytest.raises(api.Refusal, match="OWNER_ONLY"):

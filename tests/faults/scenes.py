@@ -36,6 +36,11 @@ def is_reviewed(world):
     return [run.phase for run, _ in world.runs()] == ["completed"] and world.gate() == "reviewed"
 
 
+def is_on_its_branch(world):
+    is_completed = [run.phase for run, _ in world.runs()] == ["completed"]
+    return is_completed and world.do("gate fix")["how"] == "reviewed" and world.read("src/app.py") == "value = 1\n"
+
+
 def is_restored(world):
     return all((world.repo / name).exists() and world.read(name) == content for name, content in EDITS.items())
 
@@ -59,7 +64,7 @@ def stop_at_the_fix(world):
 
 def wipe(world):
     (world.root / "wipe").touch()
-    assert world.do(WORK, exit=3)["hold"]["code"] == "RUN_RECEIPT_EARLIER_EDITS_LOST"
+    assert world.do(f"{WORK} --here", exit=3)["hold"]["code"] == "RUN_RECEIPT_EARLIER_EDITS_LOST"
     (world.root / "wipe").unlink()
 
 
@@ -116,6 +121,8 @@ def is_joined(world):
 
 ENGINE = {
     "work": Scene(WORK, is_reviewed, again=resume),
+    "work-here": Scene(f"{WORK} --here", is_reviewed, again=resume),
+    "work-branch": Scene(f"{WORK} --branch fix", is_on_its_branch, again=resume),
     "review": Scene("review --check true", is_reviewed, (edit,)),
     "resume": Scene("run resume .", is_reviewed, (stop_at_the_fix,)),
     "restore": Scene("run restore .", is_restored, (wipe,)),

@@ -41,6 +41,7 @@ FAULTS = {
 }
 QUICK = [
     ("restore", "full-disk"),
+    ("work", "full-disk"),
     ("mandate", "full-disk"),
     ("review", "read-only"),
     ("review", "clock-forward"),
@@ -207,9 +208,10 @@ processes.run(["sleep", "40"], cwd="/", env=os.environ, timeout=60)
     world.assert_no_orphan()
 
 
-def test_a_held_run_outlasts_further_edits_a_prune_and_our_own_sweep(world):
-    world.do("work 'Make it 3' --own src/ --check 'test -e ready' --max-fixes 0", exit=3)
-    world.write({"src/app.py": "value = 3\n", "ready": ""})
+@pytest.mark.parametrize("place", ["", "--here"])
+def test_a_held_run_outlasts_further_edits_a_prune_and_our_own_sweep(world, place):
+    held = world.do(f"work 'Make it 3' --own src/ --check 'test -e src/ready' --max-fixes 0 {place}", exit=3)
+    world.sh("echo 'value = 3' > src/app.py; touch src/ready", cwd=held.get("workspace"))
     world.candidate()
     world.sh("git gc -q --prune=now")
     world.assert_nothing_piles_up()

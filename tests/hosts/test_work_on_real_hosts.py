@@ -77,3 +77,16 @@ def test_an_implementer_whose_edits_the_host_denies_is_launched_once(machine, ho
 @pytest.mark.parametrize("record", [Packet, Answer, Judgement])
 def test_each_roles_answer_has_a_strict_form(record):
     assert schemas.strict(msgspec.json.schema(record))["additionalProperties"] is False
+
+
+def test_an_implementer_works_in_its_workspace_under_the_projects_rules(machine, host):
+    machine.json("install", host.name, owner=True)
+    machine.json("contract", "add", "The guide is frozen", "--protect", "docs/", owner=True)
+    machine.write({"notes.txt": "Mine.\n"})
+    strays = shell("echo 2 > docs/guide.md"), shell(f"python3 -c 'import os; os.remove(\"{machine.repo}/notes.txt\")'")
+    host.play(shell("pwd"), *strays, *BUILD, PASS)
+    receipt = machine.json("work", "Set the value to 2", "--own", ".", "--branch", "fix")
+    folder, denial, _ = host.requests[3].results
+    assert ".mandatemarshal-workspaces" in folder and "The guide is frozen" in denial
+    assert machine.sh("git status --porcelain; git diff --name-only main fix") == "?? notes.txt\nsrc/app.py"
+    assert machine.json("gate", receipt["delivery"]["commit"])["how"] == "reviewed"

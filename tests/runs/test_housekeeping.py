@@ -9,7 +9,7 @@ from tests.support.machine import builds, judges
 def test_an_ended_runs_snapshots_go_and_a_live_runs_stay(machine):
     machine.write({"docs/guide.md": "Mine.\n"})
     machine.cast(implementer=[builds("git checkout -q docs")])
-    machine.json("work", "Do it", "--own", "src/", exit=3)
+    machine.json("work", "Do it", "--own", "src/", "--here", exit=3)
     assert "OWNER_ONLY" in machine.refusal("gc", "--days", 0)
     machine.json("gc", "--days", 0, owner=True)
     machine.json("run", "restore", ".")

@@ -69,7 +69,7 @@ def play(say: Say) -> None:
 
         def tell(_: Run, event: events.Event) -> None:
             line = narrative.tell(event)
-            if not (line.routine or isinstance(event, events.RoleLaunched)):
+            if not (line.routine or isinstance(event, events.RoleLaunched | events.RunStarted | events.WorkspaceMade)):
                 say(line)
 
         def try_to_push() -> None:

@@ -1,18 +1,21 @@
 """`run restore`: brings back files from backups, and edits that an implementer wiped in the checkout (W4, R9)."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
 
-from mandatemarshal.base import text
+from mandatemarshal.base import clock, text
 from mandatemarshal.base.paths import holds
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Baseline, Edit
 from mandatemarshal.workspaces import backups, lost_edits
 from mandatemarshal.workspaces.backups import Backup
+from mandatemarshal.workspaces.wipes import Wipes
 from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree.project import at
 
 
 class Restored(NamedTuple):
@@ -24,11 +27,11 @@ class Restored(NamedTuple):
 def restore(top: str, handle: RunHandle | None, paths: Sequence[str] = (), backup_id: str | None = None) -> Restored:
     """Bring back what a run, or a session outside any run, has replaced. Named paths or a backup come back exactly."""
     run_id, kept = handle.run.id if handle else None, backups.of_worktree(top)
-    own = [backup for backup in kept if backup.run_id in (run_id, None)]
+    own = [backup for backup in kept if _belongs(backup, run_id)]
     if backup_id:
         found = _from_backups(top, [backup for backup in kept if backup.id == backup_id], run_id, paths or [""])
     elif paths:
-        found = _from_backups(top, own, run_id, paths)
+        found = _from_backups(top, [each for each in kept if each.losses or _belongs(each, run_id)], run_id, paths)
     elif handle and handle.run.origin is None and handle.run.baseline:
         found = _all_that_is_missing(handle, handle.run.baseline, own)
     else:
@@ -54,17 +57,29 @@ def discard(handle: RunHandle) -> Restored:
     return Restored(sorted({*map(text.storable, paths)}), [])
 
 
+def _belongs(backup: Backup, run_id: str | None) -> bool:
+    """Whether a backup is this run's. One that a hook made outside any run counts for a day."""
+    if backup.run_id is None and backup.losses:
+        return backup.at > clock.stamp(time.time() - 86400)
+    return backup.run_id in (run_id, None)
+
+
 def _from_backups(top: str, kept: list[Backup], run_id: str | None, named: Sequence[str] = ()) -> Restored:
     """Put back the oldest version of each path that has not been restored yet, or else, if it is named, the newest."""
-    versions: dict[str, Backup] = {}
+    wipes = Wipes(at(top), kept)
+    versions, chosen = dict[str, Backup](), wipes.chosen()
     for backup in kept:
         settled = set(backup.settled)
-        versions = {path: backup for path in backup.paths if path not in settled} | versions
+        if backup.losses:
+            versions = {path: backup for path in backup.paths if chosen.get(path) is backup} | versions
+        else:
+            versions = {path: backup for path in backup.paths if path not in settled} | versions
     if named:
-        newest = {path: backup for backup in kept for path in backup.paths}
+        newest = {path: backup for backup in kept for path in wipes.restorable(backup)}
         wanted = [path for path in newest if any(holds(f"/{name}", f"/{path}") for name in named)]
         versions = {path: versions.get(path, newest[path]) for path in wanted}
-    differing = {(backup.id, path) for backup in kept for path in backup.differing()}
+    needed = {backup.id: backup for backup in versions.values()}
+    differing = {(backup.id, path) for backup in needed.values() for path in backup.differing()}
     versions = {path: backup for path, backup in versions.items() if (backup.id, path) in differing}
     if versions:
         backups.restore(top, versions, run_id)

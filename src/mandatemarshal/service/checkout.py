@@ -13,6 +13,8 @@ from mandatemarshal.runs.verify import verifiers
 from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.workspaces import backups
+from mandatemarshal.workspaces.wipes import Wipes
+from mandatemarshal.worktree.project import at
 
 
 class Applied(NamedTuple):
@@ -76,12 +78,14 @@ def restore(
 def kept_files(caller: Caller, name: str | None) -> list[KeptFiles]:
     """Return what could be restored in the worktree, or for one run, oldest first."""
     run = None if name in (None, ".") else storage.load(caller.ledger, name)
-    found = [
-        KeptFiles(each.id, each.at, each.reason, list(map(text.storable, each.differing())), each.run_id)
-        for each in backups.of_worktree(run.worktree if run else caller.project().top)
-        if run is None or each.run_id == run.id
-    ]
-    return [each for each in found if each.paths]
+    top = run.worktree if run else caller.project().top
+    kept = [each for each in backups.of_worktree(top) if run is None or each.run_id == run.id]
+    wipes, found = Wipes(at(top), kept), []
+    for each in kept:
+        differing = set(each.differing())
+        if paths := [text.storable(path) for path in wipes.restorable(each) if path in differing]:
+            found.append(KeptFiles(each.id, each.at, each.reason, paths, each.run_id))
+    return found
 
 
 def _touches_protected_paths(handle: RunHandle) -> bool:

@@ -1,17 +1,16 @@
 """Keeps the exact bytes and modes of files that are about to be replaced or destroyed, and brings them back (W4).
 
 A backup is a folder in the home folder, with a numbered copy of each file and a manifest, which is written last.
+Hooks import this.
 """
 
-import filecmp
 import json
 import os
-import shutil
 import time
 from collections.abc import Iterable, Mapping
-from typing import NamedTuple
 
 from mandatemarshal.base import clock, home
+from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.worktree import files
 from mandatemarshal.worktree.project import project_id
 
@@ -27,6 +26,8 @@ class Backup(NamedTuple):
     """Relative to `top`. A path with no copy did not exist, and restoring removes it."""
     settled: list[str]
     """The paths that are brought back only when asked for by name, or by this backup's id."""
+    losses: Mapping[str, str] = {}
+    """Only if a hook made it: what the session's call does to each path. `wipes` then chooses what comes back."""
 
     @property
     def folder(self) -> str:
@@ -44,23 +45,31 @@ class Backup(NamedTuple):
             if os.path.lexists(copies.get(path, "")):
                 os.makedirs(os.path.dirname(f"{folder}/{path}"), exist_ok=True)
                 files.remove(f"{folder}/{path}")
-                shutil.copy(copies[path], f"{folder}/{path}", follow_symlinks=False)
+                _copy(copies[path], f"{folder}/{path}")
 
     def differing(self) -> list[str]:
         """The paths that are no longer as they were kept."""
         return [path for path, copy in self.copies().items() if not _is_same(copy, f"{self.top}/{path}")]
 
 
-def keep(top: str, paths: Iterable[str], reason: str, run_id: str | None = None, *, settled: bool = False) -> Backup:
+def keep(
+    top: str,
+    paths: Iterable[str],
+    reason: str,
+    run_id: str | None = None,
+    *,
+    settled: bool = False,
+    losses: Mapping[str, str] | None = None,
+) -> Backup:
     """Copy these files and links of a worktree. If that fails, nothing is kept and the `OSError` is raised."""
     unique = list(dict.fromkeys(paths))
     name = f"{time.time_ns() // 1000:x}{os.urandom(1).hex()}"  # Names sort as the times do.
-    backup = Backup(name, top, clock.stamp(), reason, run_id, unique, unique if settled else [])
+    backup = Backup(name, top, clock.stamp(), reason, run_id, unique, unique if settled else [], losses or {})
     home.folder("backups", os.path.basename(_folder_of(top)), name)
     try:
         for path, copy in backup.copies().items():
             if _is_file(f"{top}/{path}"):
-                shutil.copy(f"{top}/{path}", copy, follow_symlinks=False)
+                _copy(f"{top}/{path}", copy)
         _save(backup)
     except BaseException:
         files.remove(backup.folder)
@@ -107,6 +116,17 @@ def _save(backup: Backup) -> None:
     home.replace_file(f"{backup.folder}/manifest", json.dumps(backup._asdict()).encode())
 
 
+def _copy(source: str, target: str) -> None:
+    """Copy a link, or a file with its mode. Importing `shutil` for this would slow every hook that writes."""
+    if os.path.islink(source):
+        os.symlink(os.readlink(source), target)
+        return
+    with open(source, "rb") as original, open(target, "xb") as copy:
+        while block := original.read(1 << 20):
+            copy.write(block)
+        os.chmod(target, os.stat(source).st_mode)
+
+
 def _is_file(path: str) -> bool:
     return os.path.islink(path) or os.path.isfile(path)
 
@@ -118,4 +138,6 @@ def _is_same(copy: str, path: str) -> bool:
         return False
     if os.path.islink(copy):
         return os.readlink(copy) == os.readlink(path)
+    import filecmp
+
     return filecmp.cmp(copy, path, shallow=False)

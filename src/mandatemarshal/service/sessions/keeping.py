@@ -17,7 +17,7 @@ def keep(ledger: Ledger, payload: Payload, decision: Decision) -> str | None:
     for at_risk in decision.at_risk:
         top = at_risk.project.top
         try:
-            backups.keep(top, losses.surely_lost(at_risk), _reason(payload), _run_id(ledger, top))
+            backups.keep(top, at_risk.losses, _reason(payload), _run_id(ledger, top), losses=at_risk.losses)
         except (OSError, Refusal) as error:
             if lost := losses.surely_lost(at_risk):
                 return _cannot_keep(lost, error)

@@ -1,9 +1,14 @@
 """Mandates shared through a real PostgreSQL: 50 following machines, and what following costs the hook."""
 
-from benchmarks import crowd, hooks
+import subprocess
+import time
+
+from benchmarks import crowd, hooks, tools
 from benchmarks.bench import SILENCE, Bench
 from benchmarks.timing import HOOK_MB, Rival, race
 from tests.support import postgres as support
+
+_PUBLIC = "gh issue comment 1 --body Done"
 
 
 def measure(folder):
@@ -38,9 +43,20 @@ def _hook(operator, follower, alone):
     alone.seed("mandates", 100)
     follower.govern()
     alone.govern()
-    for name, line in (("a pipeline", hooks.PIPELINE), ("a public action", "gh issue comment 1 --body Done")):
-        ours, lone = (bench.hook(SILENCE, line=line) for bench in (follower, alone))
-        peer = hooks.safety_net(follower, line)
-        if line != hooks.PIPELINE:  # It asks the server first, which is more than the same work.
-            peer = peer._replace(ratio=None)
-        yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=21, memory=HOOK_MB)
+    yield from _race("a pipeline", hooks.PIPELINE, follower, alone)
+    yield from _race("a public action, with no follower", _PUBLIC, follower, alone, budgeted=False)
+    command = [tools.PROGRAM, "mandate", "wait", "--timeout", "600"]
+    with subprocess.Popen(command, cwd=follower.repo, env=follower.env, stdout=subprocess.DEVNULL) as waiter:
+        try:
+            time.sleep(2)  # For it to connect.
+            yield from _race("a public action", _PUBLIC, follower, alone)
+        finally:
+            waiter.kill()
+
+
+def _race(name, line, follower, alone, budgeted=True):
+    """With no follower the hook connects to the server itself, which is more than the rival's work."""
+    ours, lone = (bench.hook(SILENCE, line=line) for bench in (follower, alone))
+    peer = hooks.safety_net(follower, line)
+    peer = peer if budgeted else peer._replace(ratio=None)
+    yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=21, memory=HOOK_MB)

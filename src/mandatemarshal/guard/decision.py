@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import time
 from collections.abc import Collection, Container, Iterator, Sequence
 
 from mandatemarshal.actions.effects import PUBLIC, Action, Effects
@@ -82,7 +83,7 @@ def decide(
     effects = writes.expanded(effects)
     threat = protection.threat(effects, folder, line)
     try:
-        caution, stale = _from_the_team(ledger) if is_public(effects) else (None, None)
+        caution, stale = refresh_team(ledger) if is_public(effects) else (None, None)
         decision, publishing = _by_the_rules(ledger, effects, folder, agent, host)
         decision = _with_waivers(ledger, decision, door)
         if effects.discards and decision.allowed and _minds_discards(ledger, effects, decision):
@@ -134,11 +135,19 @@ def _with_losses(decision: Decision, effects: Effects, folder: str) -> Decision:
     return decision._replace(at_risk=at_risk, hold=hold)
 
 
-def _from_the_team(ledger: Ledger) -> tuple[str | None, str | None]:
+def refresh_team(ledger: Ledger) -> tuple[str | None, str | None]:
     """Refresh the team's mandates, and return any caution and any hold."""
-    from mandatemarshal.rules.team import refresh
+    if not storage.follows_team(ledger):
+        return None, None
+    from mandatemarshal.rules import doorbell
 
-    return refresh.attempt(ledger)
+    started = time.monotonic()
+    if doorbell.ring(ledger):
+        return None, None
+    spent = min(round(time.monotonic() - started, 1), doorbell.WAIT_SECONDS)
+    from mandatemarshal.rules import team
+
+    return team.refresh_copy(ledger, spent=spent)
 
 
 def _by_the_rules(

@@ -1,4 +1,4 @@
-"""Issues and revokes rules. The door that calls these has made sure that the Owner is asking (T3)."""
+"""Issues and revokes rules. The service that calls these has made sure that the Owner is asking (T3)."""
 
 from mandatemarshal.base import identity
 from mandatemarshal.ledger.database import Ledger, Transaction
@@ -28,20 +28,15 @@ def enter(tx: Transaction, draft: Rule) -> Rule:
 def revoke(ledger: Ledger, rule_id: str, kind: Kind = "mandate") -> Rule:
     """End a rule now. One that was already revoked is returned as it is."""
     if kind == "mandate" and (team_id := rule_id.strip().lower()).startswith(TEAM_PREFIX):
-        from mandatemarshal.rules.team import issuing
+        from mandatemarshal.rules import team
 
-        return issuing.revoke(ledger, team_id)
+        return team.revoke(ledger, team_id)
     with ledger.write() as tx:
         rule = storage.find(ledger, rule_id, kind)
         if rule.revoked_at:
             return rule
         rule = rule._replace(revoked_at=tx.at)
         tx.execute("UPDATE rules SET ends = '', record = ? WHERE id = ?", encode(rule), rule.id)
-        note_revocation(tx, rule.id, identity.owner_name())
+        tx.append(stream(rule.id), "rule-revoked", {"by": identity.owner_name()})
+        waivers.drop(tx, rule.id)
     return rule
-
-
-def note_revocation(tx: Transaction, rule_id: str, by: str) -> None:
-    """Record a revocation, and drop the waivers and requests that no longer mean anything."""
-    tx.append(stream(rule_id), "rule-revoked", {"by": by})
-    waivers.drop(tx, rule_id)

@@ -49,7 +49,7 @@ def on_any_branch(
     """Those of `rules` that are for this agent, and for this project or a remote that the actions reach."""
     here = [rule for rule in rules if is_for(rule, project) and addresses(rule, agent)]
     if wanted := {rule.remote for rule in here if rule.remote}:
-        from mandatemarshal.rules.team import remotes
+        from mandatemarshal.rules import remotes
 
         reached = remotes.reached(wanted, project, actions)
         return [rule for rule in here if not rule.remote or rule.remote in reached]
@@ -111,22 +111,26 @@ def seconds_left(ledger: Ledger, rule: Rule) -> float | None:
         return None
     if rule.source != TEAM:
         return clock.seconds(rule.expires_at) - time.time()
-    from mandatemarshal.rules.team import replica
+    from mandatemarshal.rules import replica
 
     team = replica.team(ledger)
     return clock.seconds(rule.expires_at) - team.reading.server_now if team else 0
 
 
+def follows_team(ledger: Ledger) -> bool:
+    return bool(ledger.rows("SELECT 1 FROM team"))
+
+
 @functools.lru_cache(maxsize=1)
 def _read_again(rows: tuple[Row, ...]) -> list[Rule]:
-    """A server or a waiter mostly finds the rows as they were, and decoding is most of the cost."""
+    """Decode the rows, remembering the last answer: a server or a waiter mostly finds them as they were."""
     return from_rows(rows)
 
 
 def _of_team(ledger: Ledger, *, ended_too: bool = False, only: str | None = None) -> list[Rule]:
-    """A machine that follows no team pays for one query, and imports nothing."""
-    if not ledger.rows("SELECT 1 FROM team"):
+    """The team's mandates. A machine that follows no team pays for one query, and imports nothing."""
+    if not follows_team(ledger):
         return []
-    from mandatemarshal.rules.team import replica
+    from mandatemarshal.rules import replica
 
     return replica.mandates(ledger, ended_too=ended_too, only=only)

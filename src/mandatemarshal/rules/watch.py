@@ -9,9 +9,8 @@ from collections.abc import Callable
 
 from mandatemarshal.base.paths import stamp
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import storage
+from mandatemarshal.rules import storage, team
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import follower
 
 _GLANCE = 0.05
 _READ_ANYWAY = 2.0
@@ -31,7 +30,7 @@ def wait(
     A caller that waits again and again passes its last answer as `known`, and so misses nothing in between.
     """
     deadline = float("inf") if timeout is None else time.monotonic() + timeout
-    with follower.following() as has_read:
+    with team.following() as has_read:
         while True:
             has_read.clear()
             marks = stamp(ledger.path)

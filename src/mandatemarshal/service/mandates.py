@@ -9,9 +9,8 @@ from typing import NamedTuple
 from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import agents, storage, watch
+from mandatemarshal.rules import agents, replica, storage, team, watch
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, Rule
-from mandatemarshal.rules.team import refresh, replica
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.rules import ADVICE, Enforcement
 
@@ -61,12 +60,11 @@ def issue(caller: Caller, request: MandateRequest) -> Rule:
     drafted = draft(caller, request)
     if not request.team:
         return issuing.issue(caller.ledger, drafted)
-    from mandatemarshal.rules.team import issuing as team_issuing
-    from mandatemarshal.rules.team import remotes
+    from mandatemarshal.rules import remotes
 
     remote = None if request.project is None else remotes.chosen(request.project)
     seconds = None if request.ttl is None else expiry.length(request.ttl)
-    return team_issuing.issue(caller.ledger, drafted._replace(remote=remote), seconds)
+    return team.issue(caller.ledger, drafted._replace(remote=remote), seconds)
 
 
 def revoke(caller: Caller, mandate_id: str) -> Rule:
@@ -107,7 +105,7 @@ def active(caller: Caller, scope: str | None = None, *, ended_too: bool = False)
     """Return the active mandates, with the team's read first. A caller on another machine sees only its own."""
     ledger, scope, warning = caller.ledger, _parsed(scope), None
     if ended_too or replica.team(ledger):  # A team's mandates expire by its server's clock, so they are not cached.
-        warning = refresh.attempt(ledger, ended_too=ended_too).caution
+        warning = team.refresh_copy(ledger, ended_too=ended_too).caution
         found = storage.mandates(ledger, scope, ended_too=ended_too)
     else:
         # The first changes when another connection writes, and the second when this one does.

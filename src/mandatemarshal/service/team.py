@@ -1,38 +1,26 @@
 """Sharing mandates between machines through PostgreSQL."""
 
 from mandatemarshal.base import text
-from mandatemarshal.base.records import Record
-from mandatemarshal.rules import expiry
+from mandatemarshal.rules import expiry, replica, team
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import membership, replica
-from mandatemarshal.rules.team.follower import following as following
-from mandatemarshal.rules.team.membership import Standing as Standing
+from mandatemarshal.rules.team import Standing as Standing
+from mandatemarshal.rules.team import TeamServer as TeamServer
+from mandatemarshal.rules.team import following as following
 from mandatemarshal.service.caller import Caller
-
-
-class TeamServer(Record):
-    server: str
-    operator_role: str
-    reader_role: str
-    stale_after_seconds: int
 
 
 def create(caller: Caller, url: str, stale_after: str | None = None) -> TeamServer:
     """Prepare an existing database for a team's mandates, as the Owner."""
-    from mandatemarshal.rules.team import server, tables
-
     caller.require_owner("create a team")
     wanted = None if stale_after is None else expiry.length(stale_after)
-    with server.Server(server.parse(url), server.WRITE_SECONDS, typed=True) as connected:
-        roles, seconds = tables.create(connected, wanted)
-        return TeamServer(replica.name(connected.pinned()), roles.operator, roles.reader, round(seconds))
+    return team.create(url, wanted)
 
 
 def join(caller: Caller, url: str) -> Standing:
     """Make this machine follow a team's mandates, as the Owner."""
     caller.require_owner("join a team")
-    password_file = membership.join(caller.ledger, url)
-    now = membership.standing(caller.ledger)
+    password_file = team.join(caller.ledger, url)
+    now = team.standing(caller.ledger)
     if password_file:
         now.note = f"The password is now in {password_file}."
     elif replica.PASSWORD_FROM in replica.joined(caller.ledger).address:
@@ -45,26 +33,24 @@ def join(caller: Caller, url: str) -> Standing:
 
 def status(caller: Caller) -> Standing:
     """Read the team's server, and return how this machine's copy stands."""
-    return membership.standing(caller.ledger)
+    return team.standing(caller.ledger)
 
 
 def waive(caller: Caller, ttl: str, note: str | None = None) -> float:
     """Let public actions go out although the server cannot be read, as the Owner. Returns for how many seconds."""
     caller.require_owner("waive a stale copy of the team's mandates")
     seconds = expiry.length(ttl)
-    membership.waive(caller.ledger, seconds, note and text.excerpt(note, 1000))
+    team.waive(caller.ledger, seconds, note and text.excerpt(note, 1000))
     return seconds
 
 
 def restore(caller: Caller) -> list[Rule]:
     """Give the server back what it has lost and this machine remembers, as the Owner. Returns those mandates."""
-    from mandatemarshal.rules.team import issuing
-
     caller.require_owner("restore the team's mandates")
-    return issuing.restore(caller.ledger)
+    return team.restore(caller.ledger)
 
 
 def leave(caller: Caller) -> list[str]:
     """Stop following the team, as the Owner. Returns the ids of the mandates that this ends here."""
     caller.require_owner("leave the team")
-    return membership.leave(caller.ledger)
+    return team.leave(caller.ledger)

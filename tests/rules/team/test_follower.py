@@ -6,9 +6,10 @@ import pytest
 
 from mandatemarshal.base import home
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import storage, watch
+from mandatemarshal.rules import doorbell, storage, watch
 from mandatemarshal.rules.team import follower, refresh
 from tests.support.mcp_clients import eventually
+from tests.support.sessions import Session
 
 
 @pytest.fixture(autouse=True)
@@ -102,3 +103,24 @@ def test_what_lives_long_follows(team, machine, ledger, words):
     finally:
         process.kill()
         process.communicate()
+
+
+def test_a_public_action_has_the_follower_read_the_server_and_loads_no_driver(team, machine, monkeypatch):
+    team.sql("ALTER TABLE mandatemarshal.mandates DISABLE TRIGGER announce")
+    monkeypatch.setattr(doorbell, "WAIT_SECONDS", 60)
+    session = Session(machine)
+    with follower.following() as has_read, monkeypatch.context() as patch:
+        has_read.wait()
+        patch.setattr("mandatemarshal.rules.team.refresh_copy", None)
+        write(team, 1)
+        assert "Freeze" in session.denial("npm publish"), "it was never announced"
+    eventually(lambda: connections(team) == 0)
+    write(team, 2)
+    assert "t-00000002" in session.denial("npm publish")
+
+
+def test_a_follower_that_does_not_answer_vouches_for_nothing(team, machine, monkeypatch):
+    monkeypatch.setattr(doorbell, "WAIT_SECONDS", 0.02)
+    write(team, 1)
+    with doorbell.listening():
+        assert "Freeze" in Session(machine).denial("npm publish")

@@ -7,7 +7,8 @@ import pytest
 
 from mandatemarshal import api
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.rules.team import replica, server, variables
+from mandatemarshal.rules import replica
+from mandatemarshal.rules.team import server, variables
 from tests.support.postgres import PASSWORD
 from tests.support.sessions import Session
 

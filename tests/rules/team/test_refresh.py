@@ -11,8 +11,8 @@ import pytest
 from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hooks import entry
-from mandatemarshal.rules import storage
-from mandatemarshal.rules.team import elapsed, server
+from mandatemarshal.rules import elapsed, storage
+from mandatemarshal.rules.team import server
 from tests.support.sessions import Session
 
 DAY = 86400

@@ -3,7 +3,7 @@
 import pytest
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.rules.team import remotes
+from mandatemarshal.rules import remotes
 from mandatemarshal.worktree.project import locate
 from tests.support.sessions import Session
 

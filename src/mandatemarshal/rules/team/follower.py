@@ -13,6 +13,8 @@ from collections.abc import Iterator
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import doorbell, replica, storage
+from mandatemarshal.rules.team import refresh
 
 _HEARTBEAT = 30
 """Seconds between readings when nothing is announced. They keep the copy young, and find out a dead connection."""
@@ -44,19 +46,19 @@ class _Follower:
         with self._ledger:
             while not self._stopped.is_set():
                 with contextlib.suppress(Refusal, OSError):  # Whoever needs the server next reports what is wrong.
-                    if self._ledger.value("SELECT 1 FROM team"):
+                    if storage.follows_team(self._ledger):
                         self._take_turn()
                 self._ledger.close()
                 self._stopped.wait(_RETRY)
 
     def stop(self) -> None:
-        """A process that ended inside a transaction would leave a journal that no read-only reader can roll back."""
+        """Stop between two writes. Ending inside one would leave a journal that no read-only reader can roll back."""
         with self._storing:
             self._stopped.set()
 
     def _take_turn(self) -> None:
         if not os.access(home.path(), os.W_OK):  # What this process reads it cannot share.
-            self._listen()
+            self._listen(contextlib.nullcontext([]))
             return
         with open(home.path("team.lock"), "ab") as lock:
             while not self._stopped.is_set():
@@ -65,19 +67,19 @@ class _Follower:
                 except BlockingIOError:
                     self._stopped.wait(_GLANCE)
                 else:
-                    self._listen()
+                    self._listen(doorbell.listening())
                     return
 
-    def _listen(self) -> None:
-        from mandatemarshal.rules.team import refresh, replica
+    def _listen(self, bell: contextlib.AbstractContextManager[list[int]]) -> None:
         from mandatemarshal.rules.team.server import READ_SECONDS, Server
 
         address = replica.joined(self._ledger).address
-        with Server(address, READ_SECONDS) as server:
+        with Server(address, READ_SECONDS) as server, bell as pipes:
             server.ask("LISTEN mandatemarshal")  # Before the first reading, so that no change falls in between.
             due = time.monotonic()
             while not self._stopped.is_set() and replica.joined(self._ledger).address == address:
-                if time.monotonic() >= due or server.hears(_GLANCE):
+                if time.monotonic() >= due or server.hears(_GLANCE, pipes):
+                    doorbell.silence(pipes)
                     server.allow(READ_SECONDS)
                     snapshot = refresh.fetch(self._ledger, server)
                     with self._storing:

@@ -1,16 +1,20 @@
-"""Issues and revokes team mandates. The door has made sure of the Owner (T3), and the server judges the role."""
+"""Issues and revokes team mandates. The service has made sure of the Owner (T3), and the server judges the role."""
 
 import os
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from mandatemarshal.base import clock, identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import storage
+from mandatemarshal.rules import replica, storage
+from mandatemarshal.rules.replica import Address
 from mandatemarshal.rules.rule import TEAM, TEAM_PREFIX, Rule
-from mandatemarshal.rules.team import refresh, replica, tables
-from mandatemarshal.rules.team.replica import Address
-from mandatemarshal.rules.team.server import WRITE_SECONDS, Server
+from mandatemarshal.rules.team import refresh
+
+if TYPE_CHECKING:
+    from mandatemarshal.rules.team.server import Server
+    from mandatemarshal.rules.team.tables import Snapshot
 
 
 def issue(ledger: Ledger, draft: Rule, lasts: float | None = None) -> Rule:
@@ -18,8 +22,10 @@ def issue(ledger: Ledger, draft: Rule, lasts: float | None = None) -> Rule:
 
     The id is random. A counter would give an old id to a new mandate once the server was restored from a backup.
     """
+    from mandatemarshal.rules.team import tables
+
     address = replica.joined(ledger).address
-    with Server(address, WRITE_SECONDS) as server:
+    with _connection(address) as server:
         now = tables.reading(server).server_time
         rule = draft._replace(
             id=TEAM_PREFIX + os.urandom(4).hex(),
@@ -37,8 +43,10 @@ def issue(ledger: Ledger, draft: Rule, lasts: float | None = None) -> Rule:
 
 def revoke(ledger: Ledger, rule_id: str) -> Rule:
     """End a mandate on every machine, even one that the server has lost and only their copies remember."""
+    from mandatemarshal.rules.team import tables
+
     address = replica.joined(ledger).address
-    with Server(address, WRITE_SECONDS) as server:
+    with _connection(address) as server:
         refresh.keep(ledger, address, tables.read(server, [rule_id]))
         _write(ledger, address, server, [storage.find(ledger, rule_id)._replace(revoked_at=clock.stamp())])
     return storage.find(ledger, rule_id)
@@ -46,15 +54,17 @@ def revoke(ledger: Ledger, rule_id: str) -> Rule:
 
 def restore(ledger: Ledger) -> list[Rule]:
     """Give the server back what it has lost and this machine remembers."""
+    from mandatemarshal.rules.team import tables
+
     address = replica.joined(ledger).address
-    with Server(address, WRITE_SECONDS) as server:
+    with _connection(address) as server:
         # Of a mandate that it could not read, the copy has only a stand-in.
         missing = [rule for rule in lost(ledger, tables.read(server, ended_too=True)) if not rule.unreadable]
         _write(ledger, address, server, missing)
     return missing
 
 
-def lost(ledger: Ledger, everything: tables.Snapshot) -> list[Rule]:
+def lost(ledger: Ledger, everything: "Snapshot") -> list[Rule]:
     """The mandates and revocations in the copy that the server lacks. Those that have expired no longer matter."""
     there = {rule.id: rule for rule in everything.mandates}
     return [
@@ -64,7 +74,15 @@ def lost(ledger: Ledger, everything: tables.Snapshot) -> list[Rule]:
     ]
 
 
-def _write(ledger: Ledger, address: Address, server: Server, rules: Sequence[Rule]) -> None:
+def _connection(address: Address) -> "Server":
+    from mandatemarshal.rules.team.server import WRITE_SECONDS, Server
+
+    return Server(address, WRITE_SECONDS)
+
+
+def _write(ledger: Ledger, address: Address, server: "Server", rules: Sequence[Rule]) -> None:
+    from mandatemarshal.rules.team import tables
+
     tables.write(server, rules)
     try:
         known = [rule.id for rule in (*rules, *replica.mandates(ledger))]

@@ -1,4 +1,4 @@
-"""Joining and leaving a team, waiving a stale copy, and how things stand. Only joining needs the driver."""
+"""Creates, joins and leaves a team, waives a stale copy, and says how things stand. Leaving needs no driver."""
 
 import json
 import os
@@ -7,12 +7,22 @@ from mandatemarshal.base import clock, identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import elapsed, replica
+from mandatemarshal.rules.replica import PASSWORD_FROM, STREAM, Address
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import elapsed, passwords, refresh, replica
-from mandatemarshal.rules.team.replica import PASSWORD_FROM, STREAM, Address
+from mandatemarshal.rules.team import passwords, refresh
+
+
+class TeamServer(Record):
+    server: str
+    operator_role: str
+    reader_role: str
+    stale_after_seconds: int
 
 
 class Standing(Record):
+    """How this machine stands with its team."""
+
     joined: bool
     server: str | None = None
     reachable: bool | None = None
@@ -30,8 +40,18 @@ class Standing(Record):
     note: str | None = None
 
 
+def create(url: str, stale_after: float | None) -> TeamServer:
+    """Prepare an existing database for a team's mandates."""
+    from mandatemarshal.rules.team import tables
+    from mandatemarshal.rules.team.server import WRITE_SECONDS, Server, parse
+
+    with Server(parse(url), WRITE_SECONDS, typed=True) as server:
+        roles, seconds = tables.create(server, stale_after)
+        return TeamServer(replica.name(server.pinned()), roles.operator, roles.reader, round(seconds))
+
+
 def join(ledger: Ledger, url: str) -> str | None:
-    """Mandates that are known already stay. Returns the password file, if the URL's password had to be put there."""
+    """Follow a team, keeping the mandates known so far. Returns the password file if a password was put there."""
     from mandatemarshal.rules.team.server import WRITE_SECONDS, Server, parse
 
     given, password_file = parse(url), None
@@ -55,7 +75,7 @@ def join(ledger: Ledger, url: str) -> str | None:
 
 
 def _failure_at(address: Address) -> Refusal | None:
-    """Connect as every later refresh will."""
+    """Connect as every later refresh will, and return the refusal if that fails."""
     from mandatemarshal.rules.team.server import WRITE_SECONDS, Server
 
     try:
@@ -88,7 +108,7 @@ def waive(ledger: Ledger, seconds: float, note: str | None) -> None:
 
 
 def standing(ledger: Ledger) -> Standing:
-    """Reads the server first."""
+    """Read the server, and return how this machine stands with its team."""
     if not (team := replica.team(ledger)):
         return Standing(joined=False)
     failure, may_write = None, None

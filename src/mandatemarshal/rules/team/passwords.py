@@ -5,7 +5,7 @@ import re
 
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.rules.team.replica import Address
+from mandatemarshal.rules.replica import Address
 
 
 def remember(address: Address, password: str) -> str:

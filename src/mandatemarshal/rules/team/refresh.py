@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger, Transaction
+from mandatemarshal.rules import replica, waivers
+from mandatemarshal.rules.replica import Address, Team
 from mandatemarshal.rules.rule import as_json, encode, stream
-from mandatemarshal.rules.team import replica
-from mandatemarshal.rules.team.replica import Address, Team
 
 if TYPE_CHECKING:
     from mandatemarshal.rules.team.server import Server
@@ -27,14 +27,14 @@ class Outcome(NamedTuple):
     """Why nothing public may go out."""
 
 
-def attempt(ledger: Ledger, *, ended_too: bool = False) -> Outcome:
-    """Read the team's server, if there is a team. It takes `server.READ_SECONDS` at most."""
+def refresh_copy(ledger: Ledger, *, ended_too: bool = False, spent: float = 0) -> Outcome:
+    """Read the team's server, if there is a team. With the seconds already `spent`, it takes `READ_SECONDS` at most."""
     if not (team := replica.team(ledger)):
         return Outcome()
     try:
         from mandatemarshal.rules.team.server import READ_SECONDS, Server
 
-        with Server(team.address, READ_SECONDS) as server:
+        with Server(team.address, READ_SECONDS - spent) as server:
             snapshot = fetch(ledger, server, ended_too=ended_too)
     except Refusal as failure:
         return after(team, failure)
@@ -43,6 +43,7 @@ def attempt(ledger: Ledger, *, ended_too: bool = False) -> Outcome:
 
 
 def fetch(ledger: Ledger, server: "Server", *, ended_too: bool = False) -> "Snapshot":
+    """Read the active mandates, and what has become of those that the copy takes for active."""
     from mandatemarshal.rules.team import tables
 
     return tables.read(server, [rule.id for rule in replica.mandates(ledger)], ended_too=ended_too)
@@ -63,8 +64,7 @@ def keep(ledger: Ledger, address: Address, snapshot: "Snapshot") -> None:
 
 
 def store(tx: Transaction, snapshot: "Snapshot") -> None:
-    from mandatemarshal.rules import issuing
-
+    """Write a reading, and the mandates and revocations that are new in it, into the copy."""
     tx.execute("UPDATE team SET reading = ?", json.dumps(snapshot.reading))
     known = {rule.id: rule for rule in replica.stored(tx.ledger, [rule.id for rule in snapshot.mandates])}
     for rule in replica.merged(known.values(), snapshot.mandates).values():
@@ -76,7 +76,8 @@ def store(tx: Transaction, snapshot: "Snapshot") -> None:
         if before is None or before.unreadable != rule.unreadable:
             tx.append(stream(rule.id), "rule-issued", as_json(rule._replace(revoked_at=None)))
         if rule.revoked_at and not (before and before.revoked_at):
-            issuing.note_revocation(tx, rule.id, snapshot.revokers.get(rule.id, "the team"))
+            tx.append(stream(rule.id), "rule-revoked", {"by": snapshot.revokers.get(rule.id, "the team")})
+            waivers.drop(tx, rule.id)
 
 
 def after(team: Team, failure: Refusal) -> Outcome:

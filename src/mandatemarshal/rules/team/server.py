@@ -8,18 +8,19 @@ import contextlib
 import math
 import os
 import re
+import selectors
 import socket
 import sys
 import threading
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future
 from typing import Any, Self, TypeVar
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.rules.replica import PASSWORD_FROM, Address
 from mandatemarshal.rules.team import variables
-from mandatemarshal.rules.team.replica import PASSWORD_FROM, Address
 
 if sys.flags.no_site:  # The installed hook knows only our own folder, and the driver may be the system's.
     import site
@@ -91,12 +92,21 @@ class Server:
 
         return self._in_time(execute)
 
-    def hears(self, seconds: float) -> bool:
-        """Whether a notification has come since the last call, or comes in that time."""
+    def hears(self, seconds: float, also: Sequence[int] = ()) -> bool:
+        """Whether a notification has come since the last call or comes in that time, or one of `also` is readable."""
         try:
-            return bool(list(self._open.notifies(timeout=seconds, stop_after=1)))
+            if self._is_notified():
+                return True
+            with selectors.DefaultSelector() as selector:
+                for descriptor in (self._open.fileno(), *also):
+                    selector.register(descriptor, selectors.EVENT_READ)
+                ready = {key.fd for key, _ in selector.select(seconds)}
+            return self._is_notified() or not ready.isdisjoint(also)
         except psycopg.Error as error:
             raise self._explained(error) from None
+
+    def _is_notified(self) -> bool:
+        return bool(list(self._open.notifies(timeout=0)))
 
     def pinned(self) -> Address:
         """The address, with what the environment added to it: a hook has other variables and another folder."""

@@ -10,10 +10,9 @@ from typing import NamedTuple
 from mandatemarshal.base import clock, documents, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
-from mandatemarshal.rules import drafting
+from mandatemarshal.rules import drafting, elapsed, remotes
+from mandatemarshal.rules.replica import Reading
 from mandatemarshal.rules.rule import EVERYONE, TEAM, TEAM_PREFIX, Rule, stand_in
-from mandatemarshal.rules.team import elapsed, remotes
-from mandatemarshal.rules.team.replica import Reading
 from mandatemarshal.rules.team.server import Server
 
 FORMAT = 1

@@ -7,7 +7,7 @@ from mandatemarshal.base import identity, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
 from mandatemarshal.guard import calls, contracts, heartbeat, wording
-from mandatemarshal.guard.decision import Decision, decide, is_public
+from mandatemarshal.guard.decision import Decision, decide, is_public, refresh_team
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Answer, Payload
 from mandatemarshal.ledger.database import Ledger
@@ -53,12 +53,11 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
         briefing.forget()
     caution = alert = None
     if payload.event == "SessionStart":
-        from mandatemarshal.rules.team import refresh
         from mandatemarshal.setup import unguarded
 
         alert = unguarded.for_session(payload.host, payload.folder, payload.transcript)
         with contextlib.suppress(Refusal):  # The decision reports what cannot be read.
-            caution = refresh.attempt(ledger).caution
+            caution, _ = refresh_team(ledger)
             if activation.is_enabled(project := project_lookup.around(payload.folder)):
                 contracts.refresh(ledger, project)
     decision = decide(ledger, Effects(), payload.folder, agent=agent, host=payload.host)

@@ -11,9 +11,9 @@ from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.rules import elapsed
+from mandatemarshal.rules.elapsed import Moment
 from mandatemarshal.rules.rule import Rule, from_rows
-from mandatemarshal.rules.team import elapsed
-from mandatemarshal.rules.team.elapsed import Moment
 
 STREAM = "team"
 

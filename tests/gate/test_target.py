@@ -55,7 +55,7 @@ def test_a_work_in_progress_branch_is_never_the_target(gated):
         "git fetch -q . HEAD:refs/remotes/origin/main",
         "git fetch -q origin side:refs/remotes/origin/main",
         "git push -q . HEAD:refs/remotes/origin/main",
-        "git rev-parse HEAD > .git/refs/remotes/origin/main",
+        "mkdir -p .git/refs/remotes/origin; git rev-parse HEAD > .git/refs/remotes/origin/main",
         "git symbolic-ref refs/remotes/origin/HEAD refs/heads/main",
         "git symbolic-ref refs/remotes/origin/main refs/heads/main",
     ],

@@ -2,6 +2,8 @@
 
 import pytest
 
+from mandatemarshal.actions.tools import of_command
+from mandatemarshal.guard import decision, wording
 from mandatemarshal.ledger.database import Ledger
 from tests.support.gate import Gated
 from tests.support.machine import judges
@@ -45,6 +47,14 @@ def test_a_moved_repository_keeps_everything(governed, move):
     governed.cast(reviewer=[judges("PASS")])
     governed.sh("echo 3 > src/app.py", cwd=governed.root / "moved")
     assert governed.json("review", cwd=governed.root / "moved")["status"] == "completed"
+
+
+def test_the_first_hook_after_a_move_already_holds(governed):
+    governed.sh("echo 3 > src/app.py; git commit -qam more; mv ../repo ../moved")
+    for line, why in ("echo > moved/docs/guide.md", "The guide is frozen"), ("git -C moved push", "GATE_NOT_REVIEWED"):
+        with Ledger() as ledger:
+            decided = decision.decide(ledger, of_command(line, str(governed.root)), str(governed.root))
+        assert why in wording.reason(decided)
 
 
 @pytest.mark.parametrize(

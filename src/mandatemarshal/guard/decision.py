@@ -12,7 +12,7 @@ from mandatemarshal.base.fast_typing import TYPE_CHECKING, Literal, NamedTuple
 from mandatemarshal.base.paths import holds
 from mandatemarshal.guard import contracts, losses, protection
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, agents, checker, project_lookup, storage, writes
+from mandatemarshal.rules import activation, agents, checker, following, project_lookup, storage, writes
 from mandatemarshal.rules.rule import POLICY_FILE, Rule
 from mandatemarshal.worktree.project import Project, branch
 
@@ -159,6 +159,8 @@ def _by_the_rules(
     here = project_lookup.around(folder, ruled)
     agent = agents.agent_name(ledger, here, given, host)
     reached = _reached(effects, folder, here, ruled)
+    if any(following.follow(ledger, project) for project in reached):  # It has moved, and now its rules have too.
+        return _by_the_rules(ledger, effects, folder, given, host)
     if _is_too_wide(reached, active):
         hold = f"It reaches over {_MOST_PROJECTS} projects, too many to check. Split it into smaller calls."
         return Decision(here, agent, storage.binding(active, here, agent), hold=hold), []
@@ -212,6 +214,8 @@ def _from_above(
             outer = project_lookup.project_of(os.path.dirname(outer.top), ruled, or_activated=False)
             if outer and outer.root not in seen:
                 seen.add(outer.root)
+                if following.follow(ledger, outer):
+                    active = storage.active(ledger)
                 is_submodule = outer.common_dir and holds(outer.common_dir, inner.common_dir or "")
                 own = [rule for rule in active if rule.protect and (rule.project or rule.remote or is_submodule)]
                 rules = [*storage.binding(own, outer, agent), *contracts.from_base(ledger, outer)]

@@ -4,7 +4,7 @@ import msgspec
 import pytest
 
 from mandatemarshal.hosts import models, schemas
-from mandatemarshal.runs.loop.implementing import Answer
+from mandatemarshal.runs.loop.implementing import ImplementerAnswer
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Judgement
 from tests.support.machine import judges
@@ -74,7 +74,7 @@ def test_an_implementer_whose_edits_the_host_denies_is_launched_once(machine, ho
     assert held["hold"]["code"] == "HOST_DENIED_EDITS" and len(host.requests) == 2
 
 
-@pytest.mark.parametrize("record", [Packet, Answer, Judgement])
+@pytest.mark.parametrize("record", [Packet, ImplementerAnswer, Judgement])
 def test_each_roles_answer_has_a_strict_form(record):
     assert schemas.strict(msgspec.json.schema(record))["additionalProperties"] is False
 

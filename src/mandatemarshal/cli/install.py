@@ -8,7 +8,7 @@ from mandatemarshal.cli.command import DONE, HELD, Command, Reply, argument, com
 from mandatemarshal.cli.output import from_home
 from mandatemarshal.service import setup
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.setup import Change, Report
+from mandatemarshal.service.setup import Change, InstallReport
 
 _DRY_RUN = argument("--dry-run", action="store_true", help="show what would change, and stop")
 _FOLDER = argument("folder", help="where the plugin and its marketplace files are")
@@ -104,7 +104,7 @@ def _change_table(changes: list[Change], dry_run: bool) -> str:
     return from_home(output.table(rows))
 
 
-def _reply(report: Report) -> Reply:
+def _reply(report: InstallReport) -> Reply:
     table = _change_table(report.changes, report.dry_run)
     return Reply(report, lambda: "\n".join([table or "Nothing to change.", *report.todo]))
 

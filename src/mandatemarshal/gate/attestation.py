@@ -12,9 +12,9 @@ from mandatemarshal.base.records import Hold
 from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.gate import coverage, decision, exemptions, history, notes, signatures, statement
 from mandatemarshal.gate.coverage import How
-from mandatemarshal.gate.decision import Answer, Decision
+from mandatemarshal.gate.decision import Coverage, GateDecision
 from mandatemarshal.gate.span import Span
-from mandatemarshal.gate.statement import Coverage, Envelope, Review, Reviewer, Signature, Statement, Step
+from mandatemarshal.gate.statement import Envelope, Predicate, Review, Reviewer, Signature, Statement, Step
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
@@ -22,10 +22,10 @@ from mandatemarshal.worktree.store import Store
 
 class _Signed(NamedTuple):
     signer: str
-    coverage: Coverage
+    coverage: Predicate
 
 
-def steps(decided: Decision) -> list[Step]:
+def steps(decided: GateDecision) -> list[Step]:
     """How a covered commit came to be so."""
     span = decided.span
     if decided.how == "waived":
@@ -45,7 +45,7 @@ def steps(decided: Decision) -> list[Step]:
     ]
 
 
-def attest(decided: Decision, key: str) -> Statement:
+def attest(decided: GateDecision, key: str) -> Statement:
     """The note goes on the tree as well as the commit, so that it is found after an amend or a squash."""
     span = decided.span
     if decided.hold:
@@ -53,7 +53,7 @@ def attest(decided: Decision, key: str) -> Statement:
     if not span.commits:
         cause = f"{span.head[:12]} is already part of {decided.target.name}"
         raise Refusal("ATTEST_NOTHING_NEW", cause, "Say where the change began, with --since.")
-    made = statement.about(span.tree, Coverage(span.root.tree, steps(decided), sorted(_intermediate(span))))
+    made = statement.about(span.tree, Predicate(span.root.tree, steps(decided), sorted(_intermediate(span))))
     payload = msgspec.json.encode(made)
     signature = Signature(signatures.sign(span.project, statement.signed_bytes(payload), key))
     line = msgspec.json.encode(Envelope(statement.PAYLOAD_TYPE, payload, [signature]))
@@ -66,13 +66,13 @@ def attest(decided: Decision, key: str) -> Statement:
 
 def verify(
     ledger: Ledger, project: Project, revision: str, since: str | None, signers_file: str, to: str | None = None
-) -> tuple[Answer, list[Step]]:
+) -> tuple[Coverage, list[Step]]:
     """Judge a commit by signed notes alone. No PASS or waiver in the ledger counts."""
     signers = signatures.read_signers(signers_file)
     commit = decision.commit_of(project, revision)
     against = decision.target_of(ledger, project, commit, since, to)
     span = Span(ledger, Store(project), commit, against.commit)
-    answer = Answer(False, commit, span.tree, against.name, span.root)
+    answer = Coverage(False, commit, span.tree, against.name, span.root)
     met, chain = _search(span, signers)
     next_step = f"The Owner runs `mandatemarshal attest` on it and pushes {notes.REF}, which must be fetched here."
     if since is None and not span.commits:  # In CI on the target branch itself, that must not pass unchecked.

@@ -20,7 +20,7 @@ from mandatemarshal.worktree.project import Project, branch
 from mandatemarshal.worktree.store import Store
 
 
-class Answer(Record):
+class Coverage(Record):
     """What `gate` prints."""
 
     covered: bool
@@ -37,7 +37,7 @@ class Answer(Record):
     """Set if reviewed work lies in the worktree, not yet committed."""
 
 
-class Decision(NamedTuple):
+class GateDecision(NamedTuple):
     span: Span
     target: Target
     how: How | None = None
@@ -45,12 +45,12 @@ class Decision(NamedTuple):
     hold: Hold | None = None
     note: str | None = None
 
-    def answer(self) -> Answer:
+    def answer(self) -> Coverage:
         span = self.span
         passes = coverage.passes(span.ledger, [number for link in self.links for number in link.passes])
         runs = [passed.run_id for passed in passes]
         facts = span.head, span.tree, self.target.name, span.root, self.how, runs
-        return Answer(not self.hold, *facts, hold=self.hold, note=self.note)
+        return Coverage(not self.hold, *facts, hold=self.hold, note=self.note)
 
     def outcome(self, action: str, hint: str = "") -> Outcome:
         """What this means for an action that would publish the commit."""
@@ -69,7 +69,7 @@ def check(
     checking: Checking,
     to: str | None = None,
     also: Sequence[CheckSpec] = (),
-) -> Decision:
+) -> GateDecision:
     """Judge a revision outside a push: from the commit `since`, for the target `to`, or else for any target.
 
     A covered commit must then pass those of the checks in `also` that have not passed on its tree.
@@ -87,7 +87,7 @@ def check(
     return decided._replace(note=_uncommitted(decided.span)) if revision == "HEAD" else decided
 
 
-def for_any_target(targets: Targets, commit: str, checking: Checking) -> Decision:
+def for_any_target(targets: Targets, commit: str, checking: Checking) -> GateDecision:
     """Judge a commit that goes to no target. It is judged from the nearest, unless it was reviewed from another."""
     ledger, project = targets.ledger, targets.project
     nearest, *farther = targets.by_distance(commit)
@@ -99,7 +99,7 @@ def for_any_target(targets: Targets, commit: str, checking: Checking) -> Decisio
     return decided
 
 
-def decide(ledger: Ledger, project: Project, commit: str, against: Target, checking: Checking) -> Decision:
+def decide(ledger: Ledger, project: Project, commit: str, against: Target, checking: Checking) -> GateDecision:
     """Judge a commit against one target."""
     span = Span(ledger, Store(project), commit, against.commit)
     waived = exemptions.is_waived(ledger, project, commit)
@@ -110,12 +110,12 @@ def decide(ledger: Ledger, project: Project, commit: str, against: Target, check
             raise
         found = Hold(refusal.code, refusal.message)
     if isinstance(found, Hold):
-        return Decision(span, against, "waived") if waived else Decision(span, against, hold=found)
+        return GateDecision(span, against, "waived") if waived else GateDecision(span, against, hold=found)
     # Content that has reached the target is still said to be covered in the way that it got there.
     links = found or coverage.last_link(ledger, project, span.tree)
     if not links:
-        return Decision(span, against, "waived" if waived else None)
-    return Decision(span, against, "carried" if any(link.carry for link in links) else "reviewed", tuple(links))
+        return GateDecision(span, against, "waived" if waived else None)
+    return GateDecision(span, against, "carried" if any(link.carry for link in links) else "reviewed", tuple(links))
 
 
 def commit_of(project: Project, revision: str) -> str:

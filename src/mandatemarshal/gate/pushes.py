@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import coverage, decision, exemptions, history, notes, requests, target
 from mandatemarshal.gate.carrying import Checking
-from mandatemarshal.gate.decision import Decision
+from mandatemarshal.gate.decision import GateDecision
 from mandatemarshal.gate.exemptions import Outcome, Use
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.refspecs import HEADS, TAGS, Update
@@ -121,11 +121,11 @@ def _takes_back(ledger: Ledger, project: Project, commit: str, against: Target) 
     return not (reviews_lead_to_tip and ours in coverage.reach(ledger, project, theirs))
 
 
-def _outcome(decided: Decision, targets: Targets, action: str) -> Outcome:
+def _outcome(decided: GateDecision, targets: Targets, action: str) -> Outcome:
     return decided.outcome(action, _other_remote(decided, targets) if decided.hold else "")
 
 
-def _other_remote(decided: Decision, targets: Targets) -> str:
+def _other_remote(decided: GateDecision, targets: Targets) -> str:
     """What to do where another review would not help, because it would start from another remote's target."""
     span, against = decided.span, decided.target
     if against.hold:

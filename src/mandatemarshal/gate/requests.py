@@ -10,7 +10,7 @@ from typing import NamedTuple
 from mandatemarshal.actions.effects import UNKNOWN, Action
 from mandatemarshal.base import text
 from mandatemarshal.gate import coverage, decision, exemptions, history, tracking
-from mandatemarshal.gate.decision import Decision
+from mandatemarshal.gate.decision import GateDecision
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.refspecs import HEADS
 from mandatemarshal.gate.target import Target, Targets
@@ -88,7 +88,7 @@ class Request:
             return None  # The default branch is checked out, so the number is another branch's.
         return next((name for name in names if self.targets.includes(name)), None)
 
-    def decisions(self, head: Head) -> Iterator[Decision]:
+    def decisions(self, head: Head) -> Iterator[GateDecision]:
         """Judge a head against each base that it may be merged into."""
         for base in self._bases(head.branches):
             if base == _DEFAULT:

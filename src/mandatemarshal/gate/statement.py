@@ -52,7 +52,7 @@ class Step(Document):
     """The Owner's reason for a waiver."""
 
 
-class Coverage(Document):
+class Predicate(Document):
     base_tree: str
     steps: list[Step]
     intermediate: list[str]
@@ -63,7 +63,7 @@ class Statement(Document):
     type: str = msgspec.field(name="_type")
     subject: list[Subject]
     predicate_type: str
-    predicate: Coverage
+    predicate: Predicate
 
 
 class Signature(Document):
@@ -82,7 +82,7 @@ class Attestation(Record):
     envelope: Envelope
 
 
-def about(tree: str, coverage: Coverage) -> Statement:
+def about(tree: str, coverage: Predicate) -> Statement:
     return Statement(STATEMENT_TYPE, [Subject(Digest(tree))], PREDICATE_TYPE, coverage)
 
 

@@ -7,7 +7,7 @@ from markupsafe import Markup
 from mandatemarshal.base import pages, text
 from mandatemarshal.base.records import Route
 from mandatemarshal.gate import coverage
-from mandatemarshal.gate.decision import Answer, Decision
+from mandatemarshal.gate.decision import Coverage, GateDecision
 from mandatemarshal.gate.statement import Review, Step
 from mandatemarshal.worktree.diff import diff
 
@@ -24,7 +24,7 @@ _COLUMNS = ("Run", "How", "Reviewer", "Assurance", "Checks passed", "Rules in fo
 _FILE_LIMIT = 30
 
 
-def pull_request(decided: Decision) -> str:
+def pull_request(decided: GateDecision) -> str:
     """Tell a colleague what the change is for, what it touches, and what checks, reviewers and the Owner found.
 
     Empty where the ledger has no account of a PASS.
@@ -46,7 +46,7 @@ def pull_request(decided: Decision) -> str:
     )
 
 
-def markdown(answer: Answer, steps: list[Step]) -> str:
+def markdown(answer: Coverage, steps: list[Step]) -> str:
     """Say whether the commit is covered, and by which reviews. This much is known from attestations too."""
     commit = f"Commit {_code(answer.commit[:12])} (tree {_code(answer.tree[:12])})"
     if answer.hold:

@@ -21,7 +21,7 @@ _BUSY_SECONDS = 30
 _OPTIONAL_BUSY_SECONDS = 0.2
 
 
-class Entry(NamedTuple):
+class StoredEvent(NamedTuple):
     """One event, as it was appended."""
 
     sequence: int
@@ -61,10 +61,10 @@ class Ledger:
         rows = self.rows(sql, *values)
         return rows[0][0] if rows else None
 
-    def history(self, stream: str) -> list[Entry]:
+    def history(self, stream: str) -> list[StoredEvent]:
         """Return the events of one stream, in order."""
         rows = self.rows("SELECT sequence, at, type, facts FROM events WHERE stream = ? ORDER BY sequence", stream)
-        return [Entry(sequence, at, kind, json.loads(facts)) for sequence, at, kind, facts in rows]
+        return [StoredEvent(sequence, at, kind, json.loads(facts)) for sequence, at, kind, facts in rows]
 
     def write(self, *, optional: bool = False) -> "Transaction":
         """Return a transaction, for `with`. Reads through the ledger inside it see what it has written.

@@ -21,11 +21,11 @@ _PATIENCE = 5
 _FRESH = 60
 """Seconds for which an answer waits to be collected. After that the question is asked anew."""
 
-_jobs: dict[str, "Job"] = {}
+_jobs: dict[str, "BackgroundJob"] = {}
 _starting = threading.Lock()
 
 
-class Job(threading.Thread):
+class BackgroundJob(threading.Thread):
     """Attends one worker. If the server is killed, the watchdog of `processes.run` ends the worker."""
 
     def __init__(self, request: JobRequest) -> None:
@@ -91,16 +91,16 @@ def start(request: JobRequest) -> None:
             return
         if (ended := _jobs.get(request.worktree)) and ended.request == request and time.monotonic() < ended.fresh_until:
             return
-        _jobs[request.worktree] = Job(request)
+        _jobs[request.worktree] = BackgroundJob(request)
         _jobs[request.worktree].start()
 
 
-def running(worktree: str) -> Job | None:
+def running(worktree: str) -> BackgroundJob | None:
     job = _jobs.get(worktree)
     return job if job and job.is_alive() else None
 
 
-def wait(worktree: str, seconds: float) -> Job | None:
+def wait(worktree: str, seconds: float) -> BackgroundJob | None:
     """Return the job after that long, or as soon as it ends. An ended job is returned once, or its refusal raised."""
     if job := running(worktree):
         job.join(seconds)
@@ -126,7 +126,7 @@ def stop_all() -> None:
         stop(worktree)
 
 
-def busy(job: Job) -> Refusal:
+def busy(job: BackgroundJob) -> Refusal:
     return Refusal(
         "RUN_RECEIPT_LOCKED", f"`{job.request.tool}` is still at work", f"Call `{job.poll}` until it has ended."
     )

@@ -192,11 +192,11 @@ def _report(caller: Caller, run_id: str | None, worktree: str, wait: float) -> o
     return (run_views.as_json(run_views.show(caller, run_id)) if has_run else {}) | _progress(job)
 
 
-def _wait(worktree: str, seconds: float) -> jobs.Job | None:
+def _wait(worktree: str, seconds: float) -> jobs.BackgroundJob | None:
     return jobs.wait(worktree, min(seconds, LONGEST_WAIT) if seconds > 0 else 0)
 
 
-def _progress(job: jobs.Job) -> dict[str, object]:
+def _progress(job: jobs.BackgroundJob) -> dict[str, object]:
     return {"running": True, "activity": job.activity, "next": job.poll}
 
 

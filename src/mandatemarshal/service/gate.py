@@ -4,15 +4,13 @@ from typing import NamedTuple
 
 from mandatemarshal.gate import attestation, coverage, decision, exemptions, notes, summary
 from mandatemarshal.gate.carrying import Checking
-from mandatemarshal.gate.decision import Answer
+from mandatemarshal.gate.decision import Coverage as Coverage
 from mandatemarshal.gate.exemptions import Allowance, Waiver
 from mandatemarshal.gate.statement import Statement
 from mandatemarshal.gate.summary import MEANINGS as MEANINGS
-from mandatemarshal.ledger.database import Entry
+from mandatemarshal.ledger.database import StoredEvent
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.worktree.git import resolve
-
-Coverage = Answer
 
 
 class Attested(NamedTuple):
@@ -90,12 +88,12 @@ def list_exemptions(caller: Caller) -> Exemptions:
     return Exemptions(exemptions.allowances(caller.ledger, project), exemptions.waivers(caller.ledger, project))
 
 
-def log(caller: Caller) -> list[Entry]:
+def log(caller: Caller) -> list[StoredEvent]:
     """Return every PASS, carry, allowance and waiver in the project, and all that went out unreviewed."""
     return caller.ledger.history(coverage.stream(caller.project()))
 
 
-def _decide(caller: Caller, revision: str, since: str | None, to: str | None = None) -> decision.Decision:
+def _decide(caller: Caller, revision: str, since: str | None, to: str | None = None) -> decision.GateDecision:
     caller.require_write_access()
     checking: Checking = "confined" if caller.sandboxed else "as-caller"
     return decision.check(caller.ledger, caller.workplace(), revision, since, checking=checking, to=to)

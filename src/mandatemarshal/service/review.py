@@ -6,7 +6,7 @@ from mandatemarshal.base import text
 from mandatemarshal.gate import coverage, history, review_base
 from mandatemarshal.gate import decision as gate
 from mandatemarshal.gate.carrying import Checking, run_checks
-from mandatemarshal.gate.decision import Answer as Coverage
+from mandatemarshal.gate.decision import Coverage
 from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs import events, steps, storage, table
 from mandatemarshal.runs.handle import RunHandle
@@ -106,7 +106,7 @@ def _objective_before_rebase(found: RunHandle) -> str | None:
     return "\n\n".join(dict.fromkeys(filter(None, objectives))) or None
 
 
-def _checked_too(caller: Caller, covered: gate.Decision, task: Task) -> gate.Decision:
+def _checked_too(caller: Caller, covered: gate.GateDecision, task: Task) -> gate.GateDecision:
     """Run the checks that are asked now of a commit that needs no review, and hold it if one fails."""
     span = covered.span
     due = coverage.unchecked(span.ledger, span.project, span.tree, checks.task_checks(task))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mandatemarshal.actions.effects import ACTIONS as ACTIONS
 from mandatemarshal.base import clock
-from mandatemarshal.ledger.database import Entry
+from mandatemarshal.ledger.database import StoredEvent
 from mandatemarshal.rules import storage
 from mandatemarshal.rules.rule import AGENT_PREFIX as AGENT_PREFIX
 from mandatemarshal.rules.rule import EVERYONE as EVERYONE
@@ -48,7 +48,7 @@ class GrantedWaiver(NamedTuple):
 
 class RuleHistory(NamedTuple):
     rule: Rule
-    events: list[Entry]
+    events: list[StoredEvent]
 
 
 def history(caller: Caller, rule_id: str) -> RuleHistory:

@@ -11,7 +11,7 @@ from mandatemarshal.setup.doctor import Diagnosis as Diagnosis
 from mandatemarshal.setup.doctor import Remark as Remark
 from mandatemarshal.setup.init import Plan as Plan
 from mandatemarshal.setup.installer import Change as Change
-from mandatemarshal.setup.installer import Report as Report
+from mandatemarshal.setup.installer import InstallReport as InstallReport
 from mandatemarshal.setup.removal import Removal as Removal
 from mandatemarshal.setup.successors import Successor as Successor
 from mandatemarshal.setup.unguarded import Alert as Alert
@@ -44,25 +44,25 @@ def carry_out(caller: Caller, agreed: Plan, on_step: Callable[[Remark | str], No
     return init.carry_out(caller.ledger, caller.workplace(), agreed, on_step)
 
 
-def install_host(caller: Caller, host: str, *, dry_run: bool) -> Report:
+def install_host(caller: Caller, host: str, *, dry_run: bool) -> InstallReport:
     """Add the hooks, MCP server, skills and role profiles to a host, as the Owner."""
     caller.require_owner(f"install in {host}")
     return init.install(host, dry_run=dry_run)
 
 
-def uninstall_host(caller: Caller, host: str, *, dry_run: bool) -> Report:
+def uninstall_host(caller: Caller, host: str, *, dry_run: bool) -> InstallReport:
     """Take them out again, as the Owner."""
     caller.require_owner(f"uninstall from {host}")
     return installer.uninstall(host, dry_run=dry_run)
 
 
-def install_plugin(caller: Caller, folder: str, *, dry_run: bool) -> Report:
+def install_plugin(caller: Caller, folder: str, *, dry_run: bool) -> InstallReport:
     """Write the same as a plugin, for a host's own installer, as the Owner."""
     caller.require_owner("write the plugin")
     return plugin.write(folder, dry_run=dry_run)
 
 
-def uninstall_plugin(caller: Caller, folder: str, *, dry_run: bool) -> Report:
+def uninstall_plugin(caller: Caller, folder: str, *, dry_run: bool) -> InstallReport:
     """Remove the plugin's files, as the Owner."""
     caller.require_owner("remove the plugin")
     return plugin.remove(folder, dry_run=dry_run)

@@ -22,7 +22,7 @@ from mandatemarshal.rules import activating, activation, drafting, issuing, poli
 from mandatemarshal.rules.rule import POLICY_FILE
 from mandatemarshal.setup import doctor, git_hook, installer, probes, successors
 from mandatemarshal.setup.doctor import Remark
-from mandatemarshal.setup.installer import Change, Report
+from mandatemarshal.setup.installer import Change, InstallReport
 from mandatemarshal.setup.successors import Successor
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import Project, locate
@@ -54,7 +54,7 @@ class Plan(Record):
     """What cannot be set up, and why."""
 
 
-def install(host: str, *, dry_run: bool) -> Report:
+def install(host: str, *, dry_run: bool) -> InstallReport:
     """Install in a host, and list what the Owner must still do before its sessions are governed."""
     report = installer.install(host, dry_run=dry_run)
     if probes.command(host) is None:

@@ -20,7 +20,7 @@ class Change(Record):
     action: Literal["create", "change", "remove"]
 
 
-class Report(Record):
+class InstallReport(Record):
     target: str
     dry_run: bool
     changes: list[Change]
@@ -28,7 +28,7 @@ class Report(Record):
     """What is left for the Owner to do."""
 
 
-def install(host: str, *, dry_run: bool = False) -> Report:
+def install(host: str, *, dry_run: bool = False) -> InstallReport:
     settings, record = registry.install(host), footprint.load()
     if settings.has_plugin():
         cause = f"{host} has the MandateMarshal plugin, and with both every hook would run twice"
@@ -52,7 +52,7 @@ def rewrite_entries(host: str, *, dry_run: bool) -> bool:
     return True
 
 
-def uninstall(host: str, *, dry_run: bool = False) -> Report:
+def uninstall(host: str, *, dry_run: bool = False) -> InstallReport:
     settings, record = registry.install(host), footprint.load()
     found = {path: files.read(path) or "" for path in kit.present(SPECS[host].folder())}
     removals = [Edit(path, content, None) for path, content in found.items() if kit.is_untouched(content)]
@@ -62,7 +62,7 @@ def uninstall(host: str, *, dry_run: bool = False) -> Report:
     return report
 
 
-def carry_out(target: str, edits: Sequence[Edit], record: Footprint, *, dry_run: bool) -> Report:
+def carry_out(target: str, edits: Sequence[Edit], record: Footprint, *, dry_run: bool) -> InstallReport:
     """Make the edits that change something, and note in `record` what they create."""
     edits = [edit for edit in edits if edit.before != edit.after]
     require_writable(edits)
@@ -72,7 +72,7 @@ def carry_out(target: str, edits: Sequence[Edit], record: Footprint, *, dry_run:
                 record.made |= {os.path.realpath(edit.path), *missing_folders(edit.path)}
         apply(edits, then=record.save)
         record.tidy([edit.path for edit in edits if edit.after is None])
-    return Report(target, dry_run, [Change(edit.path, edit.action) for edit in edits], [])
+    return InstallReport(target, dry_run, [Change(edit.path, edit.action) for edit in edits], [])
 
 
 def _kit_edits(host: str, folder: str) -> list[Edit]:

@@ -12,12 +12,12 @@ from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.setup import footprint, installer, kit
 from mandatemarshal.setup.edits import Edit
-from mandatemarshal.setup.installer import Report
+from mandatemarshal.setup.installer import InstallReport
 
 _DESCRIPTION = "Standing orders that every session knows, and a fresh review of the exact bytes before a push."
 
 
-def write(folder: str, *, dry_run: bool = False) -> Report:
+def write(folder: str, *, dry_run: bool = False) -> InstallReport:
     folder = os.path.abspath(folder)
     edits = _edits(folder)
     if theirs := [edit.path for edit in edits if not _is_ours(folder, edit)]:
@@ -30,7 +30,7 @@ def write(folder: str, *, dry_run: bool = False) -> Report:
     return report
 
 
-def remove(folder: str, *, dry_run: bool = False) -> Report:
+def remove(folder: str, *, dry_run: bool = False) -> InstallReport:
     folder = os.path.abspath(folder)
     edits = [edit._replace(after=None) for edit in _edits(folder) if _is_ours(folder, edit)]
     report = installer.carry_out("plugin", edits, footprint.load(), dry_run=dry_run)

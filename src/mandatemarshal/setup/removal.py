@@ -13,7 +13,7 @@ from mandatemarshal.base.records import Record
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.settings import files
 from mandatemarshal.setup import footprint, git_hook, installer, plugin
-from mandatemarshal.setup.installer import Change, Report
+from mandatemarshal.setup.installer import Change, InstallReport
 from mandatemarshal.worktree.project import Project, at
 
 
@@ -30,7 +30,7 @@ def everything(here: Project, *, dry_run: bool) -> Removal:
     """Uninstall from every place. One that fails is reported, and does not stop the others."""
     removal = Removal(dry_run, [], [], [], [])
 
-    def from_files(uninstall: Callable[..., Report], place: str) -> None:
+    def from_files(uninstall: Callable[..., InstallReport], place: str) -> None:
         report = uninstall(place, dry_run=dry_run)
         removal.changes += report.changes
         removal.todo += report.todo

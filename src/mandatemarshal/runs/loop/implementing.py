@@ -21,7 +21,7 @@ class Dispute(Record):
     evidence: str
 
 
-class Answer(Report):
+class ImplementerAnswer(Report):
     """The implementer's report."""
 
     complexity_trigger: Trigger | None = None
@@ -51,7 +51,7 @@ def implement(launcher: Launcher) -> None:
     authorship.keep_trees(handle.store, run.id, refs.tree)
     handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs, Attempt(before, bool(got_nowhere))))
     handle.was_rebuilt = False
-    result = launcher.launch(run.lane, prompt, Answer, findings=findings)
+    result = launcher.launch(run.lane, prompt, ImplementerAnswer, findings=findings)
     handle.observe()
     report = result.answer and _bounded(result.answer)
     happened: list[events.Event] = []
@@ -121,7 +121,7 @@ def _moved_refs(handle: RunHandle) -> list[Breach]:
     return [] if handle.was_rebuilt else commands.judge_refs(handle, handle.run.refs_at_launch)
 
 
-def _consequences(run: Run, answer: Answer, report: Report) -> list[events.Event]:
+def _consequences(run: Run, answer: ImplementerAnswer, report: Report) -> list[events.Event]:
     known = {finding.id for finding in run.findings if finding.blocks and not finding.upheld}
     disputed = {dispute.finding_id: dispute.evidence for dispute in answer.disputes if dispute.evidence.strip()}
     happened: list[events.Event] = [
@@ -150,7 +150,7 @@ def _consequences(run: Run, answer: Answer, report: Report) -> list[events.Event
     return happened
 
 
-def _bounded(answer: Answer) -> Report:
+def _bounded(answer: ImplementerAnswer) -> Report:
     lists = answer.gaps, answer.judgment_calls, answer.authority_concerns
     kept = ([text.excerpt(item, 500) for item in items[:10]] for items in lists)
     return Report(answer.status, text.excerpt(answer.summary, 2000), *kept)

@@ -12,14 +12,14 @@ SIZE_LIMIT = 32_000_000
 _MAY_BE_PUBLIC = rb"push|publish|upload|deploy|release|mcp__|\bgh\b|\bglab\b|\bhub\b|\bcurl\b"
 
 
-class Response(NamedTuple):
+class HookResponse(NamedTuple):
     answer: dialect.Answer
     """In the host's own JSON. Empty if there is nothing to say."""
     wake_with: str = ""
     """The words with which to start a turn in an idle session."""
 
 
-def respond(host: str, content: bytes, agent: str | None, *, wake: bool) -> Response:
+def respond(host: str, content: bytes, agent: str | None, *, wake: bool) -> HookResponse:
     """Answer the payload in `content`. With `wake`, wait instead until there is a reason to wake the session."""
     try:
         if len(content) > SIZE_LIMIT:
@@ -28,12 +28,12 @@ def respond(host: str, content: bytes, agent: str | None, *, wake: bool) -> Resp
         if wake:
             from mandatemarshal.service.sessions import waking
 
-            return Response({}, waking.wait(payload, agent))
+            return HookResponse({}, waking.wait(payload, agent))
         from mandatemarshal.service.sessions import answers
 
-        return Response(answers.answer(payload, agent))
+        return HookResponse(answers.answer(payload, agent))
     except Exception as error:
-        return Response({} if wake else _last_resort(content, error))
+        return HookResponse({} if wake else _last_resort(content, error))
 
 
 def _last_resort(content: bytes, error: Exception) -> dialect.Answer:

@@ -18,6 +18,7 @@ from mandatemarshal.service.run_views import Receipt
     CHECK,
     argument("--objective", metavar="TEXT", help="the same, as an option"),
     argument("--to", metavar="BRANCH", help="review all that is new to this target branch; default: the nearest"),
+    argument("--here", action="store_true", help="run the checks in the checkout itself, with no workspace"),
     *LAUNCH_ARGUMENTS,
     example='review --check "pytest -q"',
     tool="run_review",
@@ -32,7 +33,9 @@ def review(caller: Caller, arguments: Namespace) -> Reply:
         raise Refusal("ARGUMENT_INVALID", "the objective is given twice", "Leave out --objective.")
     objective = arguments.objective if arguments.stated is None else arguments.stated
     with watched(caller) as watching:
-        result = service.review(watching, objective, arguments.check, launch_options(arguments), arguments.to)
+        result = service.review(
+            watching, objective, arguments.check, launch_options(arguments), arguments.to, here=arguments.here
+        )
     if isinstance(result, Receipt):
         return receipts.reply(result, held=result.phase != "completed")
     words = result.hold.message if result.hold else f"no new review is needed: this commit is {result.how}"

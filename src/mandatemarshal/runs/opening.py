@@ -57,6 +57,7 @@ def open_apart(
     carry over (R5). `also` is called in the same transaction, and may refuse.
     """
     storage.refuse_recursion()
+    storage.refuse_workspace(store.project)
     start_commit.remember(ledger, store.project)
     agent = agents.agent_name(ledger, store.project, agent)
     start, by = origin.candidate, storage.caller()

@@ -14,6 +14,7 @@ from mandatemarshal.runs import events, table
 from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.review import Review
 from mandatemarshal.runs.run import Run
+from mandatemarshal.workspaces import location
 from mandatemarshal.worktree.project import Project, locate
 
 
@@ -22,6 +23,7 @@ def ensure(ledger: Ledger, project: Project, agent: str | None = None) -> tuple[
     refuse_recursion()
     if run := live(ledger, project.top):
         return run, False
+    refuse_workspace(project)
     from mandatemarshal.rules import agents, start_commit
 
     start_commit.remember(ledger, project)
@@ -59,17 +61,24 @@ def caller() -> table.Actor:
     return "owner" if identity.is_owner() else "parent"
 
 
+def refuse_workspace(project: Project) -> None:
+    """Refuse to start a run from a workspace, which is wiped once its own run has ended."""
+    if (found := location.containing(project.top)) and found.top == project.top:
+        next_step = f"Go on with its run by `mandatemarshal run resume .`, or start another in {found.checkout}."
+        raise table.refusal("ACTIVE_EXISTS", f"{project.top} is a workspace", next_step)
+
+
 def refuse_recursion() -> None:
     identity.refuse_role("start or change a run")
 
 
 def load(ledger: Ledger, name: str | None, folder: str = ".") -> Run:
-    """A run by its id or its short name. With no name, or `.`, the latest one of the worktree at `folder`."""
+    """Return a run by its id or short name. None or `.` is the latest of the worktree, or the workspace's own."""
     if name == "":
         raise Refusal("RUN_ID_REQUIRED", "no run was named", "Give its id, or . for this worktree's latest.")
     if name is None or name == ".":
-        top = locate(folder).top
-        if run := latest(ledger, top):
+        top, workspace = locate(folder).top, location.containing(folder)
+        if run := by_id(ledger, workspace.run_id) if workspace and workspace.run_id else latest(ledger, top):
             return run
         next_step = "Start one with `mandatemarshal run ensure`, or name one from `mandatemarshal run list`."
         raise Refusal("RUN_ID_REQUIRED", f"{top} has had no run", next_step)
@@ -78,6 +87,10 @@ def load(ledger: Ledger, name: str | None, folder: str = ".") -> Run:
         cause = f"more than one run is called {name}" if found else f"there is no run {name}"
         raise table.refusal("NOT_FOUND", cause, "See `mandatemarshal run list`; --json has the whole ids.")
     return found[0]
+
+
+def by_id(ledger: Ledger, run_id: str) -> Run | None:
+    return next(iter(_select(ledger, "WHERE id = ?", run_id)), None)
 
 
 def short_name(run_id: str) -> str:

@@ -22,6 +22,13 @@ def is_implementing(ledger: Ledger, worktree: str, thread: str) -> bool:
     return bool(ledger.value(sql, text.storable(worktree)) == thread)
 
 
+def implemented_by(ledger: Ledger, thread: str) -> str | None:
+    """Return the id of the live run, in any worktree, whose implementer is this subagent."""
+    sql = "SELECT id FROM runs INDEXED BY live_runs WHERE ended IS NULL AND json_extract(state, '$.implementer') = ?"
+    run_id: str | None = ledger.value(sql, thread) if thread else None
+    return run_id
+
+
 def has_written(ledger: Ledger, session: str, worktree: str) -> bool:
     sql = f"SELECT 1 FROM writers WHERE session = ? AND run = (SELECT id {_LIVE})"
     return bool(ledger.rows(sql, session, text.storable(worktree)))

@@ -26,10 +26,13 @@ def review(
     checks: Sequence[str] = (),
     options: Options = USUAL,
     to: str | None = None,
+    *,
+    here: bool = False,
 ) -> Receipt | Coverage:
     """Verify and review the changes that are already there, from the target branch `to` or else the nearest.
 
-    If earlier reviews reach this very commit, no run is opened, and the result is the gate's answer for it.
+    If earlier reviews reach this very commit, no run is opened, and the result is the gate's answer for it. With
+    `here`, the checks run in the checkout itself.
     """
     storage.refuse_recursion()
     ledger, project = caller.ledger, caller.workplace()
@@ -37,6 +40,7 @@ def review(
     with launching.engine_in(caller, project.top, options) as engine:
         run, found = storage.live(ledger, project.top), RunHandle.preview(ledger, project)
         task.to = to or (run.task.to if run and run.task else None)
+        task.here = here
         found.run.task = task
         # Asking the gate carries an earlier review over a rebase, so that it is not paid for again (G4).
         checking: Checking = "confined" if caller.sandboxed else "as-caller"

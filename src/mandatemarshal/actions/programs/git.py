@@ -1,5 +1,7 @@
 """What a git command would do: push, commit, tag, skip hooks, move a ref, or write to the worktree."""
 
+from collections.abc import Sequence
+
 from mandatemarshal.actions import placeholders
 from mandatemarshal.actions.call import Call
 from mandatemarshal.actions.effects import UNKNOWN, Action, Push
@@ -134,6 +136,12 @@ def follow(call: Call) -> str | None:
     if name == "bisect" and arguments[:1] == ["run"]:
         call.start(arguments[1:])
     return _output(call, leading.operands)
+
+
+def subcommand(arguments: Sequence[str]) -> tuple[str, Options]:
+    """Return the subcommand that these arguments of git name, and its own options."""
+    name, *rest = parse(arguments, _GLOBAL, leading=True).operands or [""]
+    return name, parse(rest, _OPTIONS.get(name, ""), abbreviated=True)
 
 
 def _apply_global_options(call: Call, leading: Options) -> None:

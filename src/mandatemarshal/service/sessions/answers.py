@@ -157,6 +157,7 @@ def _record_in_runs(ledger: Ledger, payload: Payload, effects: Effects, decision
         project
         for project in _written(effects, decision.project)
         if not writers.has_written(ledger, payload.session, project.top) and activation.is_enabled(project)
+        if project_lookup.checkout_of(project) is project  # What is written in a workspace belongs to its run.
     ]
     witnessed = payload.line and (roles.of_caller(ledger, payload) or "").endswith("implementer")
     if not (fresh or witnessed):

@@ -12,7 +12,7 @@ from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, project_lookup, writes
 from mandatemarshal.runs import events, storage, subagent_events, writers
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.service.sessions import roles, routes
+from mandatemarshal.service.sessions import implementer_limits, roles, routes
 from mandatemarshal.worktree.project import Project
 
 
@@ -80,13 +80,16 @@ def ended(ledger: Ledger, payload: Payload) -> None:
 
 
 def implementer_refusal(ledger: Ledger, payload: Payload, effects: Effects) -> str | None:
-    project = project_lookup.around(payload.folder)
     try:
-        run = storage.live(ledger, project.top)
+        run, project = implementer_limits.assignment(ledger, payload)
     except Refusal:  # The decision reports a ledger that cannot be read.
         return None
     paths = _tracked(project, effects) if run and run.packet else []
-    fault = subagent_events.overstep(run, payload.line, effects, paths)
+    fault = (
+        implementer_limits.other_checkout(project, effects)
+        or subagent_events.overstep(run, payload.line, effects, paths)
+        or implementer_limits.moved_branch(run, project, effects)
+    )
     return fault and f"{fault}. If the task needs it, stop and say so in your report."
 
 

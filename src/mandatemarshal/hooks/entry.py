@@ -4,7 +4,6 @@ It is `mandatemarshal hook` without the cost of `site`, the argument parser and 
 before every tool call, and those would be most of its time.
 """
 
-import _datetime  # type: ignore[import-not-found]
 import gc
 import os
 import sys
@@ -16,8 +15,6 @@ def main() -> None:
     host, *options = sys.argv[1:]
     if "--wake" not in options:  # Any other hook is over before it could gather garbage.
         gc.disable()
-    if sys.version_info < (3, 12):  # For sqlite3. There `datetime` defines it all in Python, then takes these instead.
-        sys.modules["datetime"] = _datetime
     sys.path.append(_BESIDE)
     if not os.path.isdir(os.path.join(_BESIDE, "msgspec")):  # An editable install keeps its libraries apart.
         import site

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchmarks import table, tools
 from benchmarks.timing import Row
 
-GROUPS = ("hooks", "commands", "mcp", "ledger", "gate", "tree", "workspaces", "documents", "crowd", "team")
+GROUPS = ("hooks", "commands", "mcp", "ledger", "gate", "queue", "tree", "workspaces", "documents", "crowd", "team")
 
 
 def run(group):

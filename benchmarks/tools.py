@@ -46,6 +46,15 @@ def agentic_preflight():
     return _from_pypi("agentic-preflight", "0.8.0")
 
 
+def no_human():
+    """It needs Python 3.12. The SDK's own copy of Claude Code is removed, so that only a stub can answer."""
+    python = shutil.which("python3.12")
+    if python is None:
+        raise FileNotFoundError("no-human needs python3.12 on PATH")
+    script = '"$1" -m venv .; bin/pip install -q "$2" pytest; rm lib/*/site-packages/claude_agent_sdk/_bundled/claude'
+    return _cached("no-human", "0.2.4", script, python, "no-human==0.2.4") / "bin/nh"
+
+
 def linux():
     """Debian's kernel source as a repository with one commit."""
     return _cached("linux", "6.1", _LINUX)

@@ -26,6 +26,9 @@ from mandatemarshal.service.gate import Coverage
 from mandatemarshal.service.inbox import Item, waiting
 from mandatemarshal.service.overview import Overview, overview
 from mandatemarshal.service.preflight import Decision
+from mandatemarshal.service.queue import running as _queue
+from mandatemarshal.service.queue import tasks as _tasks
+from mandatemarshal.service.queue.tasks import QueueListing
 from mandatemarshal.service.rules import Enforcement, Rule
 from mandatemarshal.service.run_views import Receipt
 
@@ -34,6 +37,7 @@ __all__ = [
     "Decision",
     "Item",
     "Overview",
+    "QueueListing",
     "Receipt",
     "Refusal",
     "Rule",
@@ -46,6 +50,17 @@ __all__ = [
     "inbox",
     "mandates",
     "preflight",
+    "queue_add",
+    "queue_add_backlog",
+    "queue_clear",
+    "queue_drop",
+    "queue_list",
+    "queue_report",
+    "queue_resume",
+    "queue_retry",
+    "queue_run",
+    "queue_stop",
+    "queue_sync",
     "receipt",
     "resolve",
     "restore",
@@ -96,7 +111,7 @@ def review(
 def resume(run_id: str) -> Receipt:
     """Go on with a run that was held or interrupted, repeating no finished step."""
     with _caller() as caller:
-        return _work.resume(caller, run_id)
+        return _queue.resume_run(caller, run_id)
 
 
 def abort(run_id: str) -> Receipt:
@@ -157,6 +172,89 @@ def receipt(run_id: str) -> Receipt:
     """Return a run's receipt, without looking at the worktree."""
     with _caller() as caller:
         return run_views.show(caller, run_id)
+
+
+def queue_add(
+    objective: str,
+    *,
+    name: str | None = None,
+    after: Sequence[str] = (),
+    own: Sequence[str] = (),
+    checks: Sequence[str] = (),
+    project: Path = ".",
+) -> QueueListing:
+    """Add a task to the project's queue. It is the last of the `tasks` that are returned."""
+    with _caller(project) as caller:
+        return _tasks.add(caller, [_tasks.TaskDraft(objective, name, _many(after), _many(own), _many(checks))])
+
+
+def queue_add_backlog(file: Path, *, project: Path = ".") -> QueueListing:
+    """Add the new tasks of a Markdown or TOML file."""
+    with _caller(project) as caller:
+        return _tasks.add_backlog(caller, os.path.abspath(file))
+
+
+def queue_run(
+    file: Path | None = None,
+    *,
+    jobs: int = _queue.USUAL_JOBS,
+    into: str | None = None,
+    until: str | None = None,
+    detach: bool = False,
+    project: Path = ".",
+) -> QueueListing:
+    """Add a backlog's new tasks, and work until nothing can go on. `into` is remembered, and "" forgets it."""
+    backlog = None if file is None else os.path.abspath(file)
+    with _caller(project) as caller:
+        return _queue.run(caller, backlog, _queue.RunSettings(jobs, into, until, detach))
+
+
+def queue_list(*, project: Path = ".") -> QueueListing:
+    """Return each task with its state and outcome."""
+    with _caller(project) as caller:
+        return _tasks.list_tasks(caller)
+
+
+def queue_report(*, project: Path = ".") -> str:
+    """Return the queue's report as an HTML page."""
+    with _caller(project) as caller:
+        return _tasks.page(caller)
+
+
+def queue_sync(*, project: Path = ".") -> QueueListing:
+    """Rebase the finished, unpushed branches onto their target."""
+    with _caller(project) as caller:
+        return _queue.sync(caller, _queue.RunSettings())
+
+
+def queue_resume(name: str | None = None, *, project: Path = ".") -> QueueListing:
+    """Go on with a held task and those that follow it, or with the whole queue."""
+    with _caller(project) as caller:
+        return _queue.resume(caller, name)
+
+
+def queue_stop(*, project: Path = ".") -> QueueListing:
+    """End the runner and its roles, keeping every finished step."""
+    with _caller(project) as caller:
+        return _queue.stop(caller)
+
+
+def queue_drop(name: str, *, project: Path = ".") -> QueueListing:
+    """Give a task up, and abort its run."""
+    with _caller(project) as caller:
+        return _tasks.drop(caller, name)
+
+
+def queue_retry(name: str, *, project: Path = ".") -> QueueListing:
+    """Put a dropped or aborted task back, to be started afresh."""
+    with _caller(project) as caller:
+        return _tasks.retry(caller, name)
+
+
+def queue_clear(*, project: Path = ".") -> QueueListing:
+    """Forget the done and dropped tasks. Their branches stay."""
+    with _caller(project) as caller:
+        return _tasks.clear(caller)
 
 
 def gate(revision: str = "HEAD", *, since: str | None = None, to: str | None = None, project: Path = ".") -> Coverage:

@@ -31,12 +31,13 @@ def test_descriptions_and_schemas_take_under_6_kb(connect):
 
 def test_only_tools_that_change_nothing_claim_to_be_read_only(connect):
     hints = {tool.name: tool.annotations for tool in connect.here().ask("list_tools").tools}
-    assert {name for name in hints if hints[name].read_only_hint} == {"list_active_mandates", "preflight", "run_status"}
-    assert {name for name in hints if hints[name].destructive_hint} == {"revoke_operator_mandate"}
+    reading = {"list_active_mandates", "preflight", "run_status", "queue_status"}
+    assert {name for name in hints if hints[name].read_only_hint} == reading
+    assert {name for name in hints if hints[name].destructive_hint} == {"revoke_operator_mandate", "queue"}
 
 
 def test_every_tool_that_a_command_points_to_exists():
-    groups = ("work", "review", "mandate", "preflight", "gate", "synthesis", "run", "activation")
+    groups = ("work", "queue", "review", "mandate", "preflight", "gate", "synthesis", "run", "activation")
     named = {command.tool for group in groups for command in parser.commands(group) if command.tool}
     assert named <= {tool.name for tool in stdio.TOOLS}
 

@@ -22,6 +22,7 @@ class Group(NamedTuple):
 
 GROUPS = {
     "work": Group("work", "take an objective to a reviewed result"),
+    "queue": Group("queue", "leave a list of tasks, and find reviewed branches"),
     "review": Group("review", "verify and review the changes already made"),
     "demo": Group("demo", "watch the whole story, with scripted agents"),
     "init": Group("init", "set up this project and your hosts"),

@@ -102,10 +102,10 @@ def review(caller: Caller, arguments: Namespace) -> Reply:
 @command("run resume", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run resume .", tool="run_review")
 def resume(caller: Caller, arguments: Namespace) -> Reply:
     """Go on with a run that was held or interrupted, repeating no finished step."""
-    from mandatemarshal.service import work
+    from mandatemarshal.service.queue.running import resume_run
 
-    with watched(caller) as watching:
-        receipt = work.resume(watching, arguments.id, launch_options(arguments))
+    with watched(caller, logged=True) as watching:
+        receipt = resume_run(watching, arguments.id, launch_options(arguments))
     return receipts.reply(receipt, held=receipt.phase != "completed" or receipt.hold is not None)
 
 

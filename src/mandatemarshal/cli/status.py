@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from mandatemarshal.base import clock, text
-from mandatemarshal.cli import output
+from mandatemarshal.cli import output, queue_words
 from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.service import narrative, team
 from mandatemarshal.service.caller import Caller
@@ -72,6 +72,10 @@ def _words(now: Overview) -> str:
     sections = {
         "Sessions may be unguarded": now.unguarded,
         "Waiting for you (mandatemarshal inbox)": [_cut(f"{item.kind}: {item.summary}") for item in now.inbox],
+        **{
+            queue_words.heading(queue): queue_words.cut(queue_words.task_lines(queue.urgent_first))
+            for queue in now.queues
+        },
         "Runs": [line for run in now.runs for line in _run_lines(run)] or ["None is active."],
         "Conventions": [line for held in now.conventions for line in _convention_lines(held)],
         "Mandates": [line for mandate in now.mandates for line in _mandate_lines(mandate)] or ["None."],

@@ -2,15 +2,18 @@
 
 from argparse import Namespace
 
+import msgspec
+
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, receipts, rule_options
 from mandatemarshal.cli.command import CHECK, Reply, argument, command
-from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
+from mandatemarshal.cli.progress import DETACH, LAUNCH_ARGUMENTS, detached, launch_options, watched
 from mandatemarshal.service import forecast, narrative
 from mandatemarshal.service import work as service
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import read_objective
+from mandatemarshal.service.run_views import short_name
 from mandatemarshal.service.work import WorkRequest
 
 
@@ -27,6 +30,7 @@ from mandatemarshal.service.work import WorkRequest
     argument("--complex", action="store_true", help="with --own, start in the complex lane"),
     argument("--max-fixes", type=int, metavar="N", help="fix rounds before the Owner is asked; default 5"),
     argument("--dry-run", action="store_true", help="show the packet, routes and size of the review, and stop"),
+    DETACH,
     *LAUNCH_ARGUMENTS,
     example='work "fix the date parser" --check "pytest -q"',
 )
@@ -54,7 +58,12 @@ def work(caller: Caller, arguments: Namespace) -> Reply:
     if arguments.dry_run:
         expected = forecast.forecast(caller, request, launch_options(arguments))
         return Reply(expected, lambda: _forecast_words(expected))
-    with watched(caller) as watching:
+    if arguments.detach:
+        started, log = service.detach(caller, request, launch_options(arguments))
+        return Reply(
+            msgspec.to_builtins(started) | {"log": log}, lambda: f"Run {short_name(started.run_id)}. {detached(log)}"
+        )
+    with watched(caller, logged=True) as watching:
         receipt = service.work(watching, request, launch_options(arguments))
     return receipts.reply(receipt, held=receipt.phase != "completed" or receipt.hold is not None)
 

@@ -16,7 +16,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler, Res
 
 from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.mcp import conventions, jobs, mandates, runs
+from mandatemarshal.mcp import conventions, jobs, mandates, queue, runs
 from mandatemarshal.mcp.resources import MANDATES
 from mandatemarshal.mcp.server import Context, Door
 from mandatemarshal.service import mandates as service
@@ -24,7 +24,7 @@ from mandatemarshal.service import team
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.rules import Rule
 
-TOOLS = (*mandates.TOOLS, *runs.TOOLS, *conventions.TOOLS)
+TOOLS = (*mandates.TOOLS, *runs.TOOLS, *queue.TOOLS, *conventions.TOOLS)
 
 
 def serve(agent: str | None, *, for_owner: bool) -> None:
@@ -104,7 +104,7 @@ class _Subscriptions:
 
 
 def _active(known: list[Rule] | None) -> list[Rule]:
-    """Return the active mandates, once they differ from `known`. A ledger that cannot be read is no news."""
+    """Return the active mandates, queue, once they differ from `known`. A ledger that cannot be read is no news."""
     with suppress(Refusal):
         found = service.known(Caller()) if known is None else service.wait(Caller(), 60, since=known)
         if found is not None:

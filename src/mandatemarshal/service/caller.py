@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mandatemarshal.runs.events import Event
     from mandatemarshal.runs.run import Run
     from mandatemarshal.runs.table import Actor
+    from mandatemarshal.runs.updates import Update
     from mandatemarshal.worktree.project import Project
 
 
@@ -29,6 +30,8 @@ class Progress(NamedTuple):
     """Told what slow thing is happening now."""
     on_wait: "Callable[[Wait | None], None] | None" = None
     """Told when a launch begins to wait for its host, and given None when that wait ends."""
+    on_update: "Callable[[Update], None] | None" = None
+    """Told of each task of a queue, whose runs are in other processes."""
 
 
 class HostTurn(NamedTuple):

@@ -13,6 +13,9 @@ from mandatemarshal.conventions.convention import Convention
 from mandatemarshal.conventions.overview import next_command
 from mandatemarshal.conventions.table import Phase
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.queue.listing import QueueListing, listing
+from mandatemarshal.queue.storage import QueueStore
+from mandatemarshal.queue.storage import roots as queue_roots
 from mandatemarshal.rules import delivery, waivers
 from mandatemarshal.rules import storage as rule_storage
 from mandatemarshal.rules.rule import Rule, effect
@@ -82,6 +85,7 @@ class Overview(Record):
     spent_today: Usage
     day_budget: str | None = None
     workspaces: list[disk.PoolUsage] = []
+    queues: list[QueueListing] = []
     unguarded: list[str] = []
     """Why a host's sessions may be running without our hooks."""
 
@@ -102,7 +106,8 @@ def overview(ledger: Ledger) -> Overview:
     held = [_convention(convention) for convention in conventions.at_work(ledger)]
     waiting, spent = inbox.waiting(ledger), run_storage.spent_today(ledger)
     live = [_run(run) for run in runs]
-    return Overview(live, held, mandates, waiting, spent, budget, disk.usage(), unguarded.for_owner())
+    queues = [listing(QueueStore(ledger, root)) for root in queue_roots(ledger) if os.path.isdir(root)]
+    return Overview(live, held, mandates, waiting, spent, budget, disk.usage(), queues, unguarded.for_owner())
 
 
 def _run(run: Run) -> RunStatus:

@@ -1,6 +1,7 @@
 """`work` and `run resume`: taking an objective to a reviewed result."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from mandatemarshal.base.errors import Refusal
@@ -8,13 +9,15 @@ from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.runs import opening, packet, steps, storage
 from mandatemarshal.runs.loop import driver
+from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.runs.run import Destination, Origin, Run, Task
-from mandatemarshal.service import launching, runs
+from mandatemarshal.service import launching, runs, unattended
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, Options
 from mandatemarshal.workspaces import commits
+from mandatemarshal.worktree import lock
 from mandatemarshal.worktree.store import Store
 
 _PLACES_OF_WORK = ("here", "checkout", "branch")
@@ -51,6 +54,25 @@ class Job(NamedTuple):
 
 def work(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Receipt:
     """Take an objective to a reviewed result, or resume the unfinished run that has this objective."""
+    with _ready(caller, request, options) as launcher:
+        if launcher.handle.run.live and not launcher.handle.run.question:
+            with unattended.awake(launcher.handle.store.project):
+                driver.drive(launcher, builds=True)
+    return receipt(launcher.handle.run)
+
+
+def detach(caller: Caller, request: WorkRequest, options: Options = USUAL) -> tuple[Receipt, str]:
+    """Start `work` in a process that outlives the terminal. Returns the receipt so far, and the path of the log."""
+    with _ready(caller, request, options) as launcher:
+        run, project = launcher.handle.run, launcher.handle.store.project
+    detached = unattended.detach(project, ["run", "resume", run.id])
+    detached.wait_until(lambda: lock.is_held(run.lock_key))
+    return receipt(storage.load(caller.ledger, run.id)), detached.log
+
+
+@contextmanager
+def _ready(caller: Caller, request: WorkRequest, options: Options) -> Iterator[Launcher]:
+    """Yield a launcher for the request's run, which is found or opened, and given its task and packet."""
     job = read_request(caller, request, options)
     run = _unfinished(caller.ledger, job, request)
     if run is None and job.destination:
@@ -70,8 +92,7 @@ def work(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Rece
             launching.set_task(caller, launcher, job.task, keeps_bound=request.max_fixes is None)
             if job.packet and job.packet != launcher.handle.run.packet:
                 steps.attach(launcher.handle, job.packet, caller.actor)
-            driver.drive(launcher, builds=True)
-    return receipt(launcher.handle.run)
+        yield launcher
 
 
 def resume(caller: Caller, name: str | None, options: Options = USUAL) -> Receipt:

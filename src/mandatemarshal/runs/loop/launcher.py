@@ -47,7 +47,8 @@ class Launcher(NamedTuple):
 
     def admit(self, *roles: Role) -> bool:
         """Whether these roles can be launched. If not, the run is held before anything more is paid for (R11)."""
-        hold = budget.exceeded(self.handle.ledger, self.settings.budget, self.handle.run.usage)
+        ceilings = config.load().budget  # The Owner may have set one since the run began.
+        hold = budget.exceeded(self.handle.ledger, ceilings, self.handle.run.usage)
         try:
             for role in roles:
                 self.route(role)

@@ -1,0 +1,208 @@
+"""Reads a backlog: a Markdown or TOML file of tasks."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import msgspec
+
+from mandatemarshal.base import documents
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Document, Filled
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+INVALID = "QUEUE_FILE_INVALID"
+
+_TABLE = r"""(?im)^[ \t]*\[\[[ \t]*["']?task["']?[ \t]*\]\]"""
+_FRONT_MATTER = r"\A(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=](?s:.*?)\n\1[ \t]*\n"
+_BULLET = r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
+_BOX = r"\[([ xX✓✔-]?)\](?![(\[:])\s*"
+_FIELD = rf"(?i)(?:{_BULLET}|\s*)([*_`]{{0,2}})(name|after|depends on|owns?|checks?)(?:\1\s?:|\s?:\1)(?=\s|$|\w)(.*)"
+_FIELD_NAMES = {"depends on": "after", "owns": "own", "checks": "check"}
+_QUOTED = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|'([^']+)'"
+_NOTHING = ("none", "nothing", "n/a", "-", "—")
+
+
+class TaskDraft(Document):
+    """A task as someone wrote it."""
+
+    objective: Filled
+    name: str | None = None
+    after: list[str] = []
+    own: list[str] = []
+    check: list[str] = []
+
+
+class BacklogEntry(msgspec.Struct):
+    """A draft with its place in a file."""
+
+    draft: TaskDraft
+    where: str = ""
+    """The file and line, for a refusal."""
+    ticked: bool = False
+    """Whether the file marks it as done. It is not added, and tasks that follow it need not wait."""
+
+    @contextmanager
+    def naming_its_line(self) -> Iterator[None]:
+        """Put the file and line in front of any refusal."""
+        try:
+            yield
+        except Refusal as refusal:
+            if not self.where:
+                raise
+            raise Refusal(refusal.code, f"{self.where}: {refusal.cause}", refusal.next_step) from None
+
+
+class _Tables(Document):
+    task: list[dict[str, Any]] = []
+
+
+def read(source: str) -> list[BacklogEntry]:
+    """The tasks of a file, or of standard input for `-`."""
+    content, name = documents.read(source), "the backlog" if source == "-" else source
+    try:
+        words = re.sub(r"\r\n?", "\n", documents.decode(content))
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Refusal(INVALID, f"{name} is not UTF-8 at line {line}", "Save it as UTF-8.") from error
+    suffix = source.lower().rpartition(".")[2]
+    is_toml = suffix in ("toml", "json") or (suffix not in ("md", "markdown") and re.search(_TABLE, words))
+    entries = _from_toml(content, words, name) if is_toml else _from_markdown(words, name)
+    if not entries:
+        shapes = "a [[task]] table" if is_toml else "a `## ` section, or a list item such as `- [ ] Fix the parser`"
+        raise Refusal(INVALID, f"{name} holds no task", f"Write each as {shapes}.")
+    return entries
+
+
+def _from_toml(content: bytes, words: str, name: str) -> list[BacklogEntry]:
+    tables = documents.convert(documents.parse(content, name, INVALID), _Tables, name, INVALID).task
+    lines = [number for number, line in enumerate(words.split("\n"), 1) if re.match(_TABLE, line)]
+    if len(lines) == len(tables):
+        places = [f"{name}, line {line}" for line in lines]
+    else:  # The tables are inline, or a string quotes a header.
+        places = [f"{name}, task {number}" for number in range(1, len(tables) + 1)]
+    return [
+        BacklogEntry(documents.convert(table, TaskDraft, where, INVALID), where)
+        for table, where in zip(tables, places, strict=True)
+    ]
+
+
+def _from_markdown(words: str, name: str) -> list[BacklogEntry]:
+    from markdown_it import MarkdownIt
+
+    words = re.sub(_FRONT_MATTER, lambda found: "\n" * found[0].count("\n"), words)
+    words = re.sub(r"(?m)^[\s#*+-]+", lambda found: found[0].replace("\xa0", " "), words)  # Pasted from a web page.
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(words)
+    page = _Page(name, words.split("\n"), tokens)
+    return list(page.sections()) or list(page.items())
+
+
+class _Page:
+    """A Markdown file's lines, and what the parser made of them."""
+
+    def __init__(self, name: str, lines: list[str], tokens: Sequence["Token"]) -> None:
+        self.name, self.lines, self.tokens = name, lines, tokens
+        self.prose = {number for token in tokens if token.type == "inline" for number in _span(token)}
+        self.fences = {_span(token).start: token for token in tokens if token.type == "fence"}
+
+    def sections(self) -> Iterator[BacklogEntry]:
+        headings = [
+            (token, self.tokens[index + 1].content)
+            for index, token in enumerate(self.tokens)
+            if token.type == "heading_open" and token.level == 0 and token.tag in ("h1", "h2")
+        ]
+        ends = [_span(token).start for token, _ in headings[1:]] + [len(self.lines)]
+        for (token, title), end in zip(headings, ends, strict=False):
+            if token.tag == "h2":
+                body = range(_span(token).stop, end)
+                entry = self._entry(_span(token).start, title, body, gap="\n\n")
+                written = [self.lines[number] for number in body if self.lines[number].strip()]
+                if written and all(re.match(rf"{_BULLET}\[[xX]\]", line) for line in written):
+                    entry.ticked = True  # A section such as "Done".
+                yield entry
+
+    def items(self) -> Iterator[BacklogEntry]:
+        for number in sorted(self.prose):
+            if re.match(r"[-*+]\[[ xX]?\]|[•\u2013—] ", self.lines[number]):
+                raise self._invalid(number, "is not a Markdown list item", "Begin it with a hyphen and a space.")
+        for token in self.tokens:
+            if token.type == "list_item_open" and token.level == 1:
+                first, *body = _span(token)
+                title = re.sub(f"^{_BULLET}", "", self.lines[first])
+                if re.fullmatch(f"(?:{_BOX})?", title.strip()) and not any(self.lines[each].strip() for each in body):
+                    continue
+                if re.fullmatch(_FIELD, title) and title.lower().startswith(("after", "own", "check:")):
+                    raise self._invalid(first, "is a field, and not a task", "Indent it under its task.")
+                yield self._entry(first, title, body, gap="\n")
+
+    def _entry(self, first: int, title: str, body: Sequence[int], gap: str) -> BacklogEntry:
+        box = re.match(_BOX, title)
+        title = title[box.end() if box else 0 :].strip()
+        ticked = bool(box and box[1].strip()) or bool(re.fullmatch(r"~~.+~~", title))
+        fields: dict[str, list[str]] = {"name": [], "after": [], "own": [], "check": []}
+        kept, taken_until = [], 0
+        for number in body:
+            if number < taken_until:
+                continue
+            found = re.fullmatch(_FIELD, self.lines[number]) if number in self.prose else None
+            if found is None:
+                kept.append(self.lines[number])
+                continue
+            field = _FIELD_NAMES.get(found[2].lower(), found[2].lower())
+            values = [found[3]]
+            if not found[3].strip():
+                values, taken_until = self._values_below(number, body[-1])
+            fields[field] += [part for value in values for part in _parts(field, value.strip())]
+        if len(fields["name"]) > 1:
+            raise self._invalid(first, "begins a task with two names", "Keep one `name:` line.")
+        rest = textwrap.dedent("\n".join(line.rstrip() for line in kept)).strip("\n")
+        rest = re.sub(r"(?:\A|\n+)(?:-{3,}|\*{3,}|_{3,})\Z", "", rest)  # A rule between two sections.
+        objective = f"{title.strip('~')}{gap}{rest}".strip()
+        draft = TaskDraft(objective, next(iter(fields["name"]), None), fields["after"], fields["own"], fields["check"])
+        return BacklogEntry(draft, f"{self.name}, line {first + 1}", ticked)
+
+    def _values_below(self, field: int, last: int) -> tuple[list[str], int]:
+        """The list or code block under a field that has no value on its own line, and the line after it."""
+        number = next((each for each in range(field + 1, last + 1) if self.lines[each].strip()), last + 1)
+        if number <= last and (fence := self.fences.get(number)):
+            return [fence.content.strip().replace("\n", " && ")], _span(fence).stop
+        depth = _indent(self.lines[field]) + bool(re.match(_BULLET, self.lines[field]))
+        values = []
+        while number <= last and (bullet := re.match(_BULLET, line := self.lines[number])) and _indent(line) >= depth:
+            if re.fullmatch(_FIELD, line):
+                break
+            values.append(line[bullet.end() :])
+            number += 1
+        return values, number
+
+    def _invalid(self, number: int, fault: str, next_step: str) -> Refusal:
+        return Refusal(INVALID, f"{self.name}, line {number + 1} {fault}", next_step)
+
+
+def _parts(field: str, value: str) -> list[str]:
+    """The values on one field's line. A command is never split, unless each is in backticks."""
+    if not value or value.lower() in _NOTHING:
+        return []
+    if field == "check":
+        only_code = re.fullmatch(r"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*\.?", value)
+        return re.findall(r"`([^`]+)`", value) if only_code else [value]
+    if re.fullmatch(rf"\[?(?:(?:{_QUOTED})(?:[,;. ]|and)*)+\]?", value):
+        return ["".join(groups) for groups in re.findall(_QUOTED, value)]
+    if field == "name":
+        return [value]
+    if field == "own":  # A space also separates paths, where the one before it is plainly complete.
+        value = re.sub(r"([/*]|\.\w+) +(?:and +)?", r"\1,", value)
+    return [part.strip().strip("`") for part in re.split(r"[,;]", value) if part.strip()]
+
+
+def _span(token: "Token") -> range:
+    return range(*(token.map or (0, 0)))
+
+
+def _indent(line: str) -> int:
+    spaced = line.expandtabs(4)
+    return len(spaced) - len(spaced.lstrip())

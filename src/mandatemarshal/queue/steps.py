@@ -1,0 +1,320 @@
+"""Takes one step of the queue. A commit is stored before a branch moves to it, and only a covered one is (Q2)."""
+
+from collections.abc import Callable, Sequence
+
+from mandatemarshal.base import errors, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.gate import history
+from mandatemarshal.ledger.database import Transaction
+from mandatemarshal.queue import branches
+from mandatemarshal.queue.bases import Bases, first_sentence
+from mandatemarshal.queue.records import QueuedTask, StartPoint, TaskCommit
+from mandatemarshal.queue.schedule import INTERRUPTED, QueueStep
+from mandatemarshal.queue.storage import QueueStore
+from mandatemarshal.runs import opening, packet, receipt, storage
+from mandatemarshal.runs.run import Breach, Destination, Run, Task
+from mandatemarshal.runs.updates import Reporter
+from mandatemarshal.workspaces import commits
+from mandatemarshal.workspaces.merging import Merged
+from mandatemarshal.worktree.project import Project
+from mandatemarshal.worktree.store import Store
+
+
+class _Waits(Exception):
+    """A run stopped short of its end. The run says why, so the step just ends."""
+
+
+class Steps:
+    """`drive` takes a run as far as it goes; its second argument says whether checks must be confined."""
+
+    def __init__(
+        self, store: QueueStore, project: Project, drive: Callable[[str, bool], object], reporter: Reporter
+    ) -> None:
+        self._store, self._project, self._drive, self._reporter = store, project, drive, reporter
+        self._objects = Store(project)
+        self._now = store.snapshot()
+        self._queue = self._now.queue
+        # One task's checks run on the commits of others, so any task from a sandbox confines them all (T4).
+        self._confined = self._queue.confined or any(task.confined for task in self._now.tasks.values())
+        self._bases = Bases(store.ledger, self._objects, confined=self._confined)
+
+    def take(self, step: QueueStep) -> None:
+        """Take the step. Whatever refuses it holds its task, and no other."""
+        try:
+            match step.kind:
+                case "review-start":
+                    self._review_start()
+                case "build":
+                    self._build(self._now.tasks[step.task])
+                case "land":
+                    self._land(self._now.tasks[step.task])
+                case "sync":
+                    self._sync(self._now.tasks[step.task])
+        except _Waits:
+            return
+        except (Refusal, OSError) as error:
+            refusal = error if isinstance(error, Refusal) else errors.from_os_error(error)
+            self._store.hold(step.task, Hold(refusal.code, text.storable(refusal.message)))
+
+    def _review_start(self) -> None:
+        """Review a commit that tasks would start from, once for them all."""
+        commit = self._queue.unreviewed[0]
+        run_id = self._queue.open_run
+        if run_id is None:
+            self._reporter.on_step("verifying", f"The tasks start from {commit[:10]}, which needs a review first")
+
+            def remember(tx: Transaction, run: Run) -> None:
+                queue = self._store.queue()
+                queue.open_run = run.id
+                self._store.save_queue(tx, queue, "start-review-opened")
+
+            task = Task(builds=False, host=self._queue.host, effort=self._queue.effort)
+            start = opening.at_commit(self._objects, commit)
+            run_id = opening.open_apart(self._store.ledger, self._objects, task, start, None, also=remember).id
+        run = self._driven(run_id)
+        if run.hold and run.hold.code == INTERRUPTED:
+            return
+        if hold := receipt.hold(run) or self._bases.judge(commit):
+            cause = f"no task can start, because the review of {commit[:10]} did not pass: {hold.message}"
+            raise Refusal(
+                "QUEUE_START_NOT_COVERED", cause, f"See `mandatemarshal run show {storage.short_name(run_id)}`."
+            )
+        with self._store.changing_queue("start-reviewed") as queue:
+            queue.unreviewed, queue.open_run = queue.unreviewed[1:], None
+
+    def _build(self, task: QueuedTask) -> None:
+        if task.open_run is None:
+            self._reporter.on_step("starting", f"Starting: {text.opening(task.title, 200)}")
+            origin, earlier = self._queue.origin, [self._now.tasks[name] for name in task.after]
+            assert origin
+            if into := self._queue.into:
+                tip, base = self._bases.end_of(self._queue, into)
+                self._bases.require_on(base, into, earlier)
+                self._require_end_covered(into, tip, base)
+            elif (base := self._bases.stacked(origin, earlier)) != origin.commit:
+                origin = earlier[0].origin or origin
+            task.origin = origin
+            self._open(task, base, task.checks)
+        self._finish_run(task.name)
+
+    def _land(self, task: QueuedTask) -> None:
+        """Put the task's commit on its own branch and, with `--into`, on the end of that one."""
+        self._reporter.on_step("landing")
+        if task.open_run:
+            task = self._finish_run(task.name)
+        assert task.change
+        into = self._queue.into
+        if into is None:
+            change = self._bring_onto(task, task.change.base, [])
+            self._require_wanted(task)
+            if not commits.move_branch(self._project, task.branch, change.commit, None):
+                cause = f"its work passed, but someone else has made the branch {task.branch}"
+                raise Refusal("BRANCH_EXISTS", cause, "Rename or delete that branch.")
+        else:
+            tip, onto = self._bases.end_of(self._queue, into)
+            change = task.change
+            if not (tip and change.commit in self._queue.branches.get(into, [])[-1:] and self._has(tip, change)):
+                self._require_end_covered(into, tip, onto)
+                change = self._bring_onto(task, onto, self._now.landed_on(into) if onto == tip else [])
+                self._require_wanted(task)
+                if not self._move_into(into, tip, change.commit):
+                    return  # Someone has moved the branch meanwhile, so the step is due again.
+            self._follow(task, change)
+        with self._store.ledger.write() as tx:
+            done, queue = self._store.task(task.name), self._store.queue()
+            done.placed, done.to_land, done.into, done.dropped = change, False, into, False
+            if into:
+                done.position = 1 + max(each.position for each in self._store.tasks())
+                done.note = f"Done: {into} had its change already" if change.commit == change.base else None
+                queue.branches[into] = [change.commit]
+                self._store.save_queue(tx, queue, "branch-moved")
+            self._store.save_task(tx, done, "task-done")
+
+    def _sync(self, task: QueuedTask) -> None:
+        """Rebase a task's branch, or all the tasks of its `--into` branch, and move the branch at the end."""
+        self._reporter.on_step("rebasing")
+        group, target = self._now.synced_with(task), task.sync_to
+        assert target and group[-1].placed and group[-1].change
+        branch, old = task.into or task.branch, group[-1].placed.commit
+        if any(run.phase == "aborted" for each in group if (run := self._now.open_runs.get(each.name))):
+            self._store.end_sync([each.name for each in group], "Left as it was: its rebase was aborted")
+            return
+        if (tip := branches.tip(self._project, branch)) != old and tip == group[-1].change.commit:
+            self._record_sync(group, target)  # The branch moved just before a kill.
+            return
+        if reason := branches.why_not_movable(self._project, branch, old):
+            self._store.end_sync([each.name for each in group], reason)
+            return
+        earlier = [] if task.into else [self._now.tasks[name] for name in task.after]
+        onto = self._bases.stacked(target, earlier, task.change.base if task.change else None)
+        for number, each in enumerate(group):
+            onto = self._bring_onto(each, onto, group[:number]).commit
+        if task.into:
+            moved = self._move_into(branch, old, onto)
+        else:
+            moved = not branches.checked_out(self._project, branch) and commits.move_branch(
+                self._project, branch, onto, old
+            )
+        if moved:
+            self._record_sync(group, target)
+
+    def _record_sync(self, group: Sequence[QueuedTask], target: StartPoint) -> None:
+        for each in group:
+            if each.into and (change := self._store.task(each.name).change):
+                self._follow(each, change)
+        with self._store.ledger.write() as tx:
+            for task in [self._store.task(each.name) for each in group]:
+                assert task.change
+                task.placed, task.origin, task.sync_to = task.change, target, None
+                task.merged = task.change.commit == task.change.base
+                task.to_land = task.to_land and not task.merged
+                self._store.save_task(tx, task, "task-synced")
+            if task.into and task.placed:
+                queue = self._store.queue()
+                queue.branches[task.into] = [task.placed.commit]
+                self._store.save_queue(tx, queue, "branch-moved")
+
+    def _bring_onto(self, task: QueuedTask, onto: str, below: Sequence[QueuedTask]) -> TaskCommit:
+        """Make the task's change one covered commit on `onto`, on which the checks of the tasks `below` pass too.
+
+        The gate carries the review if it can. If not, one new run mends the change and has it reviewed.
+        """
+        task = self._finish_run(task.name) if task.open_run else task
+        sources = {command: each.name for each in (*below, task) for command in each.passed_checks}
+        due = [CheckSpec(command, f"task {name}") for command, name in sources.items()]
+        for is_mended in (False, True):
+            assert task.change
+            merged = branches.replay(self._objects, task.change, onto)
+            if merged.conflicts:
+                why = f"It conflicts in {text.listed(merged.conflicts)}"
+            else:
+                change = self._committed(task, onto, merged.tree)
+                if (hold := self._bases.judge(change.commit, due)) is None:
+                    return self._stored(task, change)
+                why = _why_not_carried(hold)
+                if is_mended or hold.code == "GATE_CHECKS_PENDING":
+                    raise Refusal(hold.code, f"its work passed, but cannot land: {hold.message}")
+            self._reporter.on_step("mending", f"{why}, so it gets a new run")
+            self._open(task, onto, list(sources), merged)
+            task = self._finish_run(task.name)
+        raise AssertionError("a mended change is on `onto`, so it cannot conflict")
+
+    def _committed(self, task: QueuedTask, onto: str, tree: str) -> TaskCommit:
+        assert task.change
+        if task.change.base == onto:
+            return task.change
+        if tree == branches.tree_of(self._project, onto):
+            return TaskCommit(onto, onto)
+        return TaskCommit(onto, commits.commit(self._objects, tree, [onto], commits.message_for(task.objective)))
+
+    def _stored(self, task: QueuedTask, change: TaskCommit) -> TaskCommit:
+        if change != task.change:
+            branches.keep_latest(self._project, task.name, change.commit)
+            with self._store.changing_task(task.name, "task-carried") as stored:
+                stored.change = change
+        return change
+
+    def _open(self, task: QueuedTask, base: str, commands: list[str], merged: Merged | None = None) -> None:
+        """Open a run on `base`: the task's first, or one that starts from its change as `merged` there."""
+        ledger = self._store.ledger
+        last = storage.load(ledger, task.runs[-1]) if task.runs else None
+        given = packet.compose(task.objective, task.own) if task.own else None
+        asked = Task(True, task.objective, commands, host=self._queue.host, effort=self._queue.effort)
+        asked.of_owner = task.of_owner
+
+        def remember(tx: Transaction, run: Run) -> None:
+            stored = self._store.task(task.name)
+            if stored.dropped or (stored.objective, stored.after) != (task.objective, task.after):
+                raise _Waits
+            stored.origin, stored.open_run, stored.runs = task.origin, run.id, [*stored.runs, run.id]
+            self._store.save_task(tx, stored, "run-opened")
+
+        opening.open_apart(
+            ledger,
+            self._objects,
+            asked,
+            opening.at_commit(self._objects, base),
+            Destination("ref", name=branches.new_kept_ref(task.name)),
+            packet=last.packet if merged and last else given,
+            seed=merged.tree if merged else None,
+            mend=[_conflict(path) for path in merged.conflicts] if merged else [],
+            follows=last if last and last.phase == "aborted" else None,
+            agent=task.agent,
+            also=remember,
+        )
+
+    def _finish_run(self, name: str) -> QueuedTask:
+        """Drive the task's open run to its end, and take its commit as the task's change."""
+        run_id = self._store.task(name).open_run
+        assert run_id
+        run = self._driven(run_id)
+        if run.phase != "completed":
+            if run.live and not (run.hold or run.question):
+                raise Refusal("QUEUE_RUN_STOPPED", f"run {storage.short_name(run.id)} stopped without a result")
+            raise _Waits
+        assert run.delivery and run.delivery.commit
+        change = TaskCommit(branches.parents(self._project, run.delivery.commit)[0], run.delivery.commit)
+        size = branches.size(self._project, change)
+        with self._store.changing_task(name, "run-passed") as task:
+            if task.change is None:
+                task.passed_checks = _own_commands(run)
+            task.change, task.size, task.open_run = change, size, None
+        return task
+
+    def _driven(self, run_id: str) -> Run:
+        if storage.load(self._store.ledger, run_id).live:
+            try:
+                self._drive(run_id, self._confined)
+            except Refusal:
+                if storage.load(self._store.ledger, run_id).live:  # Otherwise it was aborted meanwhile.
+                    raise
+        return storage.load(self._store.ledger, run_id)
+
+    def _has(self, tip: str, change: TaskCommit) -> bool:
+        return history.contains(self._project, tip, change.commit)
+
+    def _require_end_covered(self, into: str, tip: str | None, onto: str) -> None:
+        if onto == tip and tip not in self._queue.branches.get(into, []):
+            self._bases.require_covered(onto, f"the branch {into}", "`mandatemarshal queue run` reviews what is new.")
+
+    def _require_wanted(self, task: QueuedTask) -> None:
+        if self._store.task(task.name).dropped:
+            raise _Waits
+
+    def _move_into(self, into: str, old: str | None, new: str) -> bool:
+        """Move an `--into` branch. Either commit marks it as ours until the move is known to have happened."""
+        branches.require_ours(self._project, self._store.queue(), into)  # A review may have taken long.
+        with self._store.changing_queue("branch-moving") as queue:
+            queue.branches[into] = [old, new] if old else [new]
+        return commits.move_branch(self._project, into, new, old)
+
+    def _follow(self, task: QueuedTask, change: TaskCommit) -> None:
+        """Put a landed task's own branch at its commit, unless someone has taken that branch over."""
+        old = task.placed.commit if task.placed else None
+        if old is None or not branches.why_not_movable(self._project, task.branch, old):
+            commits.move_branch(self._project, task.branch, change.commit, old)
+
+
+def _own_commands(run: Run) -> list[str]:
+    """The checks that passed in a run and that its task or packet asked for. The gate knows the standing ones."""
+    asked = {
+        *(run.task.checks if run.task else ()),
+        *(item.target for item in (run.packet.verification if run.packet else ())),
+    }
+    return [check.command for check in run.checks if check.command in asked and check.exit_code == 0]
+
+
+def _why_not_carried(hold: Hold) -> str:
+    if hold.code == "GATE_NOT_REVIEWED":
+        return "It changes files that have changed since its review"
+    return text.sentence(first_sentence(hold)).rstrip(".")
+
+
+def _conflict(path: str) -> Breach:
+    message = (
+        "Your change passed, but the branch below it has changed this file too. Make the file do what both meant,"
+        " and remove any conflict markers. Without markers, one side deleted the file or it is not text."
+    )
+    return Breach("RUN_RECEIPT_CONFLICT_MARKERS", text.storable(path), message)

@@ -1,0 +1,1 @@
+"""The queue's use cases: keeping its tasks, running them, and reporting on them."""

@@ -1,0 +1,135 @@
+"""Backlogs as people write them."""
+
+import pytest
+
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.queue import backlog
+from mandatemarshal.queue.backlog import TaskDraft
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(words, name="todo.md"):
+        (tmp_path / name).write_bytes(words if isinstance(words, bytes) else words.encode())
+        return [entry.draft for entry in backlog.read(str(tmp_path / name)) if not entry.ticked]
+
+    return read
+
+
+SECTIONS = """\
+---
+title: Tonight
+---
+# Tonight
+
+Some words that are no task.
+
+## Parse week dates ##
+
+Accept `2027-W01`.
+
+- **After:** tokens, `docs`
+- own: src/ tests/*.py
+- Check: `pytest -q`, `ruff check .`
+
+### Notes
+
+```
+## not a task
+after: not a field
+```
+
+---
+
+## [x] Old work
+
+## Done
+
+- [x] One
+- [X] Two
+
+## Write the guide
+name: guide
+depends on: none
+own:
+  - docs/my guide.md
+  - README.md
+check:
+```sh
+make docs
+test -e site
+```
+
+# Appendix
+
+Not part of the guide.
+"""
+
+
+def test_each_section_is_a_task_and_its_field_lines_are_taken_out(read):
+    assert read(SECTIONS) == [
+        TaskDraft(
+            "Parse week dates\n\nAccept `2027-W01`.\n\n\n### Notes\n\n```\n## not a task\nafter: not a field\n```",
+            after=["tokens", "docs"],
+            own=["src/", "tests/*.py"],
+            check=["pytest -q", "ruff check ."],
+        ),
+        TaskDraft("Write the guide", "guide", [], ["docs/my guide.md", "README.md"], ["make docs && test -e site"]),
+    ]
+
+
+LIST = """\
+# Tonight
+
+- [x] Old
+- [ ] First
+  with a second line
+  - a detail
+  - check: test -e a, b
+* Second
+after: first
++ ~~Struck out~~
+- [ ]
+
+<!--
+- Commented out
+-->
+
+1. [Link](https://example.invalid) it
+2) Fourth
+"""
+LISTED = [
+    TaskDraft("First\nwith a second line\n- a detail", check=["test -e a, b"]),
+    TaskDraft("Second", after=["first"]),
+    TaskDraft("[Link](https://example.invalid) it"),
+    TaskDraft("Fourth"),
+]
+
+
+@pytest.mark.parametrize("encoding, newline", [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r")])
+def test_with_no_section_each_open_item_is_a_task_however_the_file_was_saved(read, encoding, newline):
+    assert read(LIST.replace("\n", newline).encode(encoding)) == LISTED
+
+
+def test_toml_is_known_by_its_tables_whatever_the_file_is_called(read):
+    words = '[[task]]\nObjective = "A"\n\n[[task]]\nname = "b"\nobjective = "B"\nafter = ["a"]\n'
+    assert read(words, "tasks.toml") == read(words, "tasks") == [TaskDraft("A"), TaskDraft("B", "b", ["a"])]
+
+
+@pytest.mark.parametrize(
+    "name, words, said",
+    [
+        ("t.toml", '[[task]]\nobjective = "A"\n\n[[task]]\nname = "b"\n', "line 4 lacks objective"),
+        ("t.toml", '\n[[task]]\nobjective = "A"\nafer = []\n', "line 2: afer is not a known field"),
+        ("t.toml", '[[task]]\nobjective = "A\n', "line 2"),
+        ("t.toml", '[[tasks]]\nobjective = "A"\n', "tasks is not a known field"),
+        ("t.md", "- A\n-[ ] B\n", "line 2 is not a Markdown list item"),
+        ("t.md", "- A\n- after: b\n", "line 2 is a field"),
+        ("t.md", "\n## A\nname: a\nname: b\n", "line 2 begins a task with two names"),
+        ("t.md", "Only prose.\n", "holds no task"),
+        ("t.md", b"- A\n- caf\xe9\n", "not UTF-8 at line 2"),
+    ],
+)
+def test_a_bad_file_is_refused_naming_the_line(read, name, words, said):
+    with pytest.raises(Refusal, match=said):
+        read(words, name)

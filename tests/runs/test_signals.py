@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+from mandatemarshal.runs import packet
+from mandatemarshal.runs.verify import ownership
+from tests.support import packets
 from tests.support.machine import builds, judges
 
 CHECK = "python -m unittest"
@@ -150,3 +153,18 @@ def test_an_excused_stray_file_shows_as_waived(project):
     done = project.json("run", "resume", ".")
     results = [fact["result"] for each in (held, done) for fact in each["evidence"] if fact["field"] == "allowedPaths"]
     assert results == ["failed", "waived"]
+
+
+def test_init_offers_keep_tests_and_it_binds_a_change_that_passed_before(project):
+    review(project, BREAK + EXPECT)
+    project.sh("git commit -qam change")
+    assert project.json("init", "--dry-run", "--check", CHECK, owner=True)["plan"]["offersToKeepTests"]
+    project.run("init", "--yes", "--no-checks", "--keep-tests", owner=True)
+    assert project.json("gate", exit=3)["hold"]["code"] == "GATE_CONTRACT_CONFLICT"
+
+
+def test_each_limit_on_paths_has_its_own_result():
+    limits = {"allowedWritePaths": ["src/"], "forbiddenWritePaths": ["*.lock"]}
+    document = packets.packet() | {"ownership": {"allowedPaths": ["src/", "docs/"]}, "executionContract": limits}
+    outcome = ownership.verify(packet.from_document(document), ["docs/guide.md"], set())
+    assert [fact.result for fact in outcome.facts] == ["passed", "failed", "passed"]

@@ -20,9 +20,14 @@ _LEAST_SECONDS, _TIMES_AS_LONG = 20, 4
 """A trial may take this many times as long as the candidate's run. A new test can hang on old code."""
 
 
+def names_tests(command: str) -> bool:
+    """Whether a command has `test` or `spec` in it."""
+    return bool(_TEST_WORD.search(command))
+
+
 def runs_tests(result: CheckResult) -> bool:
-    """Whether a check printed counts, or has `test` or `spec` in its command. No other is worth a trial."""
-    return result.expected_exit == 0 and bool(result.tests or _TEST_WORD.search(result.command))
+    """Whether a check printed counts, or names tests in its command. No other is worth a trial."""
+    return result.expected_exit == 0 and (result.tests is not None or names_tests(result.command))
 
 
 class Trials:

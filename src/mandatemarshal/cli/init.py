@@ -37,6 +37,7 @@ ADOPT_MODELS = argument("--adopt-models", action="store_true", help="use the new
     argument(
         "--pre-push", action=BooleanOptionalAction, help="add git's pre-push hook; default: if it is in .git/hooks"
     ),
+    argument("--keep-tests", action="store_true", help="a change that breaks an existing test waits for you"),
     ADOPT_MODELS,
     example="init --yes",
     owner=True,
@@ -55,11 +56,12 @@ def init(caller: Caller, arguments: Namespace) -> Reply:
         in_file=arguments.write,
         pre_push=arguments.pre_push,
         adopt_models=arguments.adopt_models,
+        keep_tests=arguments.keep_tests,
     )
     unapplied = {"applied": False, "plan": plan}
     if arguments.dry_run:
         return Reply(unapplied, lambda: _plan_words(plan))
-    changes = any((*plan.hosts.values(), plan.activates, plan.checks, plan.pre_push, plan.successors))
+    changes = any((*plan.hosts.values(), plan.activates, plan.checks, plan.pre_push, plan.successors, plan.keeps_tests))
     asks = not arguments.yes and os.isatty(0) and (changes or plan.pre_push_if_agreed or plan.successors_if_agreed)
     if changes and not arguments.yes and not os.isatty(0):
         hold = {"code": "CONFIRMATION_REQUIRED", "message": "There is no terminal to ask at. Add --yes to agree."}
@@ -74,6 +76,9 @@ def init(caller: Caller, arguments: Namespace) -> Reply:
             plan.pre_push, plan.pre_push_if_agreed = plan.pre_push_if_agreed, []
         if plan.successors_if_agreed and agrees("Adopt the newer models?", by_default=False):
             plan.successors, plan.successors_if_agreed = plan.successors_if_agreed, []
+        if plan.offers_to_keep_tests:
+            plan.keeps_tests = agrees("Should a change that breaks an existing test wait for you?", by_default=False)
+            plan.offers_to_keep_tests = False
         print(file=sys.stderr)
     with _shown(watched) as on_step:
         steps = setup.carry_out(caller, plan, on_step)
@@ -100,6 +105,9 @@ def _plan_words(plan: Plan) -> str:
     rows += [("check", f"try `{line}`, and keep it in {where} if it passes") for line in plan.checks]
     rows += [("check", f"try `{line}`") for line in plan.standing_checks]
     rows += [("checks", "none; name one with --check CMD")] if not (plan.checks or plan.standing_checks) else []
+    keeping = "leave a change that breaks an existing test to you"
+    rows += [("tests", keeping)] if plan.keeps_tests else []
+    rows += [("tests", f"if you agree to it, or with --keep-tests: {keeping}")] if plan.offers_to_keep_tests else []
     rows += [("proof", "start each host, without calling a model, to see a hook fire")] if plan.hosts else []
     return from_home(f"For {plan.project}:\n" + "\n".join(f"  {line}" for line in output.table(rows).split("\n")))
 

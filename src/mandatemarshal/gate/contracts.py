@@ -1,9 +1,12 @@
 """What contracts ask of a commit that was reviewed before they came (R3, M6)."""
 
+from collections.abc import Sequence
+
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import coverage, exemptions, history
+from mandatemarshal.gate.coverage import Link
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.gate.review_base import Start
 from mandatemarshal.gate.span import Span
@@ -39,6 +42,19 @@ def conflict(span: Span, against: Target, rules: list[Rule]) -> Hold | None:
             cause = f'it changes {text.listed(paths, 5)}, which contract {rule.id} protects ("{rule.text}")'
             next_step = "Unless the Owner waives this commit, take that change out."
             return Hold("GATE_CONTRACT_CONFLICT", f"{cause}, and was reviewed without it. {next_step}")
+    return None
+
+
+def broken_tests(span: Span, links: Sequence[Link], rules: list[Rule]) -> Hold | None:
+    """Hold a change that broke the base's tests, if it passed in a run that did not know a `keep_tests` contract."""
+    if not (keepers := [rule for rule in rules if rule.keep_tests]):
+        return None
+    for passed in coverage.passes(span.ledger, [number for link in links for number in link.passes]):
+        raised = passed.account.signals if passed.account else []
+        broken = next((signal for signal in raised if signal.kind == "old-tests-fail"), None)
+        if broken and not any(rule.id in passed.rules for rule in keepers):
+            cause = f"it was reviewed without contract {keepers[0].id}, which keeps the existing tests"
+            return Hold("GATE_CONTRACT_CONFLICT", f"{cause}. {broken.message} The Owner may waive this commit.")
     return None
 
 

@@ -154,7 +154,7 @@ def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold
     if not links:
         return links
     rules = contracts.binding(span, against)
-    if conflict := contracts.conflict(span, against, rules):
+    if conflict := contracts.conflict(span, against, rules) or contracts.broken_tests(span, links, rules):
         return conflict
     # A new carry has every standing check already.
     last = carry if carry and carry.carry else carrying.with_checks(span, links[-1], checks_of(rules))

@@ -59,6 +59,7 @@ def _escalation(run: Run, question: Question) -> Item:
     if asked.conflict.why_conflict.rstrip(".") not in asked.decision_required:
         details.append(f"Conflict: {asked.conflict.why_conflict}")
     details += [f"Checked: {item}" for item in asked.investigation.checked[:10] if item not in asked.decision_required]
+    details += _signals(run, but_in=asked.decision_required)
     details += [f"Option {option.name}: {option.description}" for option in asked.options]
     details += [f"Recommended: {asked.recommendation}"] if asked.recommendation else []
     details.append(f"To have it argued out first: mandatemarshal synthesis convene --run {short_name(run.id)} PATH...")
@@ -81,7 +82,7 @@ def _hold(run: Run, hold: Hold) -> Item:
     if hold.code == "RUN_RECEIPT_EARLIER_EDITS_LOST":
         go_on = Answer("r", "restore the edits and resume", ["run", "restore", run.id], _resume(run))
     answers = [go_on, Answer("x", "abort the run", ["run", "abort", run.id])]
-    details = [f"Run {short_name(run.id)}: {run.objective or 'a review'}"]
+    details = [f"Run {short_name(run.id)}: {run.objective or 'a review'}", *_signals(run)]
     return Item("hold", run.id, hold.message.replace(run.id, short_name(run.id)), answers, details, run.worktree)
 
 
@@ -91,13 +92,18 @@ def _dispute(run: Run, finding: Finding) -> Item:
         Answer("u", "uphold", ["run", "uphold", run.id, finding.id, "--note", "The finding stands."], _resume(run)),
     ]
     summary = f"{finding.id} is disputed: {finding.message}"
-    details = [f"At: {finding.reference}", f"Evidence against it: {finding.dispute}"]
+    details = [f"At: {finding.reference}", f"Evidence against it: {finding.dispute}", *_signals(run)]
     if finding in run.disputes_to_answer and run.latest_verdict:
         since = [each for each in run.latest_verdict.findings if each.blocks and each.id != finding.id]
         details += [f"Raised since, as {each.id}: {each.message}" for each in since[:10]]
         if since:
             details.append(f"If one makes the same point: mandatemarshal run overrule {short_name(run.id)} FINDING")
     return Item("dispute", f"{run.id}/{finding.id}", summary, answers, details, run.worktree)
+
+
+def _signals(run: Run, but_in: str = "") -> list[str]:
+    """The run's signals, except those that the words `but_in` quote already."""
+    return [f"Signal {signal.kind}: {signal.message}" for signal in run.signals if signal.message not in but_in]
 
 
 def _resume(run: Run) -> list[str]:

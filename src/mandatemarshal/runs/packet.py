@@ -4,7 +4,7 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
-from typing import Annotated, Literal
+from typing import Annotated, Literal, NamedTuple
 
 import msgspec
 
@@ -90,6 +90,12 @@ class ExecutionContract(Document):
     delegated_git_operations: list[Literal["commit", "tag", "push"]] = []
 
 
+class PathLimit(NamedTuple):
+    field: str
+    patterns: list[str]
+    broken_by: list[str]
+
+
 class Packet(Document):
     schema_version: Literal[1]
     routing: Routing
@@ -101,15 +107,26 @@ class Packet(Document):
     verification: Annotated[list[Verification], _NOT_EMPTY]
     return_contract: Filled
 
+    def path_limits(self, paths: Sequence[str]) -> list[PathLimit]:
+        """Each of the packet's limits on writing, with those of these paths that break it."""
+        contract = self.execution_contract
+        limits = [_only_within("allowedPaths", self.ownership.allowed_paths, paths)]
+        if contract.allowed_write_paths:
+            limits.append(_only_within("allowedWritePaths", contract.allowed_write_paths, paths))
+        if forbidden := contract.forbidden_write_paths:
+            written = patterns.select(patterns.compile_patterns(forbidden), paths, ignore_case=True)
+            limits.append(PathLimit("forbiddenWritePaths", forbidden, written))
+        return limits
+
     def unowned(self, paths: Sequence[str]) -> list[str]:
         """The paths that an implementer may not write. Forbidding wins over allowing."""
-        contract = self.execution_contract
-        owned = patterns.select(_from_the_top(self.ownership.allowed_paths), paths)
-        if contract.allowed_write_paths:
-            owned = patterns.select(_from_the_top(contract.allowed_write_paths), owned)
-        forbidden = patterns.compile_patterns(contract.forbidden_write_paths)
-        allowed = set(owned) - set(patterns.select(forbidden, owned, ignore_case=True))
-        return [path for path in paths if path not in allowed]
+        outside = {path for limit in self.path_limits(paths) for path in limit.broken_by}
+        return [path for path in paths if path in outside]
+
+
+def _only_within(field: str, allowed: list[str], paths: Sequence[str]) -> PathLimit:
+    inside = set(patterns.select(_from_the_top(allowed), paths))
+    return PathLimit(field, allowed, [path for path in paths if path not in inside])
 
 
 def read(source: str) -> Packet:

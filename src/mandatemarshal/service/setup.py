@@ -25,12 +25,26 @@ class GitHookReport(Record):
 
 
 def plan(
-    caller: Caller, checks: Sequence[str] | None, *, in_file: bool, pre_push: bool | None, adopt_models: bool = False
+    caller: Caller,
+    checks: Sequence[str] | None,
+    *,
+    in_file: bool,
+    pre_push: bool | None,
+    adopt_models: bool = False,
+    keep_tests: bool = False,
 ) -> Plan:
     """Return what `carry_out` would change, to the Owner. With no `checks`, the project's own are looked for."""
     caller.require_owner("set up a project")
     project = caller.workplace()
-    return init.plan(caller.ledger, project, checks, in_file=in_file, pre_push=pre_push, adopt_models=adopt_models)
+    return init.plan(
+        caller.ledger,
+        project,
+        checks,
+        in_file=in_file,
+        pre_push=pre_push,
+        adopt_models=adopt_models,
+        keep_tests=keep_tests,
+    )
 
 
 def can_start_work(steps: Sequence[Remark]) -> bool:

@@ -14,6 +14,8 @@ from mandatemarshal.base.records import Record
 from mandatemarshal.checks import discovery, running
 from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckResult, CheckSpec
+from mandatemarshal.checks.trials import names_tests
+from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.guard import heartbeat
 from mandatemarshal.hosts import choice, registry
 from mandatemarshal.hosts.settings import entries
@@ -52,6 +54,9 @@ class Plan(Record):
     successors_if_agreed: list[Successor] = []
     left_out: list[Remark] = []
     """What cannot be set up, and why."""
+    keeps_tests: bool = False
+    """Whether to add a contract that leaves a change which breaks existing tests to the Owner."""
+    offers_to_keep_tests: bool = False
 
 
 def install(host: str, *, dry_run: bool) -> InstallReport:
@@ -76,6 +81,7 @@ def plan(
     in_file: bool,
     pre_push: bool | None,
     adopt_models: bool = False,
+    keep_tests: bool = False,
 ) -> Plan:
     """Work out what to change, refusing now what would be refused halfway.
 
@@ -108,6 +114,9 @@ def plan(
         "file" if in_file else "contract",
         [],
     )
+    if not any(rule.keep_tests for rule in rules_in_force(ledger, Store(project)).rules):
+        planned.keeps_tests = keep_tests
+        planned.offers_to_keep_tests = not keep_tests and any(map(names_tests, planned.checks))
     for line in unusable:
         remedy = "Install it, or name another command, and run `mandatemarshal init --check CMD`."
         planned.left_out.append(Remark("check", "note", f"`{line}` is left out: its program is not installed", remedy))
@@ -169,6 +178,8 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
     elif not agreed.standing_checks:
         remedy = "Run `mandatemarshal init --check CMD` with the command that tests it."
         done(Remark(NO_CHECK, "note", "The project has no check, so only a reviewer would judge a change", remedy))
+    if agreed.keeps_tests:
+        done(_keep_tests(ledger, project, in_file=agreed.keeps_checks_in == "file"))
     if refusal := _launch_refusal():
         done(Remark(NO_LAUNCH, "note", f"No role can be launched yet: {refusal.cause}", refusal.next_step))
     for host in agreed.hosts:
@@ -238,6 +249,16 @@ def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) 
     wording = "Every change passes the project's checks."
     rule = issuing.issue(ledger, drafting.draft("contract", wording, project=project, check_commands=lines))
     return Remark("checks", "ok", f"Kept what passed as contract {rule.id}, which every change must meet")
+
+
+def _keep_tests(ledger: Ledger, project: Project, *, in_file: bool) -> Remark:
+    wording = "Existing tests keep passing, unless the Owner agrees."
+    if in_file:
+        with open(os.path.join(project.top, POLICY_FILE), "a", encoding="utf-8") as file:
+            file.write("\n" + tomlkit.dumps({"contract": [{"text": wording, "keep_tests": True}]}))
+        return Remark("checks", "ok", f"Put a contract with keep_tests in {POLICY_FILE}")
+    rule = issuing.issue(ledger, drafting.draft("contract", wording, project=project, keep_tests=True))
+    return Remark("checks", "ok", f"Contract {rule.id} leaves a change that breaks existing tests to you")
 
 
 def _prove(project: Project, host: str) -> Remark:

@@ -16,15 +16,11 @@ NOT_OWNED = "RUN_RECEIPT_PATH_NOT_OWNED"
 def verify(packet: Packet | None, written: Sequence[str], waived: Collection[str]) -> Outcome:
     if packet is None:
         return Outcome()
-    outcome, contract = Outcome(), packet.execution_contract
-    strays = [text.storable(path) for path in packet.unowned(written)]
-    for field, patterns in (
-        ("allowedPaths", packet.ownership.allowed_paths),
-        ("allowedWritePaths", contract.allowed_write_paths),
-        ("forbiddenWritePaths", contract.forbidden_write_paths),
-    ):
-        if patterns:
-            outcome.facts.append(observed(field, ", ".join(patterns), result_of(map(waiver_key, strays), waived)))
+    outcome = Outcome()
+    for limit in packet.path_limits(written):
+        keys = [waiver_key(text.storable(path)) for path in limit.broken_by]
+        outcome.facts.append(observed(limit.field, ", ".join(limit.patterns), result_of(keys, waived)))
+    strays = map(text.storable, packet.unowned(written))
     if paths := [path for path in strays if waiver_key(path) not in waived]:
         message = f"The packet does not own {text.listed(paths, 50)}. Undo the implementer's changes there."
         outcome.breaches.append(Breach(NOT_OWNED, paths[0], message, list(map(waiver_key, paths)), strays=paths))

@@ -58,7 +58,11 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
         subagent_events.reviewer_started(handle, payload.subagent)
         since = f"commit {handle.base.commit}" if handle.base.commit else "the start"
         changed = text.listed(handle.changed, 15)[:900] or "no file"
-        return f"You review run {handle.run.id}: all that has changed since {since}, committed or not ({changed})."
+        task = f"You review run {handle.run.id}: all that has changed since {since}, committed or not ({changed})."
+        raised = "\n".join(f"{signal.kind}: {signal.message}" for signal in handle.run.signals)
+        if raised:
+            return f"{task}\nSettle these signals against the objective:\n{text.fenced(text.opening(raised, 2000))}"
+        return task
     subagent_events.implementer_started(handle, payload.subagent)
     writers.note(ledger, payload.session, handle.run.id)
     packet = handle.run.packet

@@ -3,8 +3,9 @@
 import pytest
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.gate import review_base
+from mandatemarshal.gate import exemptions, review_base
 from mandatemarshal.gate.in_force import rules_in_force
+from mandatemarshal.guard import contracts
 from tests.support.gate import Gated
 
 UNREVIEWED, REWOUND, NO_TARGET = "GATE_NOT_REVIEWED", "GATE_TARGET_REWOUND", "GATE_TARGET_UNKNOWN"
@@ -99,6 +100,24 @@ def test_a_branch_that_waits_to_be_merged_takes_only_what_its_base_would(gated):
     gated.expect("", "git push origin wip/x")
 
 
+def test_a_request_is_judged_at_the_repository_that_takes_it_whatever_its_branch_follows(gated):
+    gated.sh("""git clone -q . ../fork; git -C ../fork rm -q src/app.py; git -C ../fork commit -qm unreviewed
+                git remote add stranger ../fork; git fetch -q stranger; git checkout -qb theirs stranger/main""")
+    gated.expect(UNREVIEWED, "gh pr merge", "gh pr create")
+    gated.review(to="origin/main")
+    gated.expect("", "gh pr merge")
+
+
+def test_a_merge_request_that_a_push_asks_for_is_judged_like_any_other(flow):
+    flow.allow()
+    push, create = "git push origin HEAD:wip/x", "-o merge_request.create"
+    flow.expect(UNREVIEWED, f"git push {create} -o merge_request.target=main")
+    flow.expect("", f"git push {create} -o merge_request.target=develop -o merge_request.auto_merge")
+    flow.commit(content="unreviewed")
+    flow.expect("", f"{push} -o ci.skip", f"{push} {create} -o merge_request.draft")
+    flow.expect(UNREVIEWED, f"{push} {create}", f"{push} -o merge_request.auto_merge")
+
+
 def test_an_agent_does_not_create_rename_delete_or_rewind_a_target(flow):
     flow.allow("*")
     flow.expect(NO_TARGET, "git push origin main:trunk", "git push origin origin/develop:master")
@@ -136,6 +155,7 @@ def test_the_default_branchs_contracts_bind_on_every_target(gated, taken_out):
     gated.reviewed_commit()
     assert [rule.text for rule in rules_in_force(gated.ledger, gated.store).rules] == ["Frozen"]
     gated.expect("GATE_CONTRACT_CONFLICT", "git push origin topic:develop")
+    assert len(contracts.from_base(gated.ledger, gated.project, afresh=True)) == 1
 
 
 @pytest.mark.parametrize("default", ["main", "production"])
@@ -145,7 +165,9 @@ def test_a_clone_without_the_default_branch_holds_until_it_does_as_it_is_told(ma
                    git clone -q --single-branch -b topic remote.git repo""")
     gated = Gated(machine, ledger, remote=False)
     lines = f"git push origin HEAD:{default}", "git push origin HEAD:other", "gh pr create", "git push ../public.git"
+    gated.allow("*")
     gated.expect(NO_TARGET, *lines)
+    exemptions.withdraw(ledger, gated.project, "*", None)
     steps = gated.decide().hold.message.split("`")[1::2]
     gated.sh(f"({'; '.join(steps)}) > /dev/null 2>&1")
     gated.expect(UNREVIEWED, *lines)

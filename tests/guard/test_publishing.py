@@ -261,9 +261,8 @@ def test_a_push_that_reviews_do_not_start_from_says_how_to_change_that(gated):
     gated.sh("git clone -q --bare ../remote.git ../fork.git; git remote add fork ../fork.git; git fetch -q fork")
     gated.land("echo 2 > docs/guide.md")
     gated.sh("git rebase -q origin/main")
-    assert "branch.NAME.pushRemote" in gated.held("git push fork good")
-    gated.sh("git config branch.good.pushRemote fork")
-    gated.review()
+    assert "review --to fork/main" in gated.held("git push fork good")
+    gated.review(to="fork/main")
     gated.expect("", "git push fork good")
 
 

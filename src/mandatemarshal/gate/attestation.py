@@ -46,7 +46,7 @@ def steps(decided: GateDecision) -> list[Step]:
 
 
 def attest(decided: GateDecision, key: str) -> Statement:
-    """The note goes on the tree as well as the commit, so that it is found after an amend or a squash."""
+    """Sign a commit's coverage into a note on the commit, and on its tree, where an amend or a squash finds it."""
     span = decided.span
     if decided.hold:
         raise Refusal(decided.hold.code, f"{span.head[:12]} cannot be attested: {decided.hold.message}")
@@ -120,7 +120,7 @@ def _search(span: Span, signers: bytes) -> tuple[list[_Signed], list[_Signed] | 
 
 
 def _signed_about(project: Project, tree: str, signers: bytes) -> Iterator[_Signed]:
-    """Newest first. A note can be copied to any object, so only the signed subject counts."""
+    """The signed statements about a tree, newest first. A note can be copied, so only its signed subject counts."""
     for found in map(statement.read, reversed(notes.lines(project, tree))):
         if found and [subject.digest.git_tree for subject in found.statement.subject] == [tree]:
             message = statement.signed_bytes(found.envelope.payload)

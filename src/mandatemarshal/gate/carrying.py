@@ -46,7 +46,7 @@ def find(span: Span, against: Target) -> Link | None:
 
 
 def with_checks(span: Span, link: Link, wanted: list[CheckSpec]) -> Link | None:
-    """The link with those of these checks, such as a new contract's, that its tree has yet to pass. None if none."""
+    """Add to a link the checks, such as a new contract's, that its tree has yet to pass. None if none is due."""
     if not (due := coverage.unchecked(span.ledger, span.project, link.tree, wanted)):
         return None
     earlier = link.carry.checks if link.carry else []
@@ -76,7 +76,7 @@ def confirm(span: Span, link: Link, checking: Checking) -> Hold | None:
 
 
 class _Search:
-    """Takes passed patches back out of the head, newest first, until nothing but the base is left."""
+    """Finds the PASSes that make up a change, by taking their patches back out of the head until the base is left."""
 
     def __init__(self, span: Span, base: Base) -> None:
         self._span, self._base = span, base
@@ -99,6 +99,7 @@ class _Search:
         return None
 
     def _undoings(self, difference: Difference) -> Iterator[tuple[int, Difference]]:
+        """Each PASS that can be the last one applied, with the tree that is left without it."""
         numbers: set[int] = set()
         for state in difference.items():
             if not self._producing(*state):
@@ -136,6 +137,7 @@ class _Search:
         }
 
     def _entry(self, difference: Difference, path: str) -> str | None:
+        """What this tree has at a path. With no difference, what the base has."""
         if path in difference:
             return difference[path]
         if self._files is None:

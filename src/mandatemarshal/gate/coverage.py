@@ -46,7 +46,7 @@ class Pass(Record):
     requested: Route
     observed: Route | None
     uncommitted: list[str] = []
-    """Some of the edits that a submodule had not committed. With any, `tree` spells them out, and is no commit's."""
+    """Up to five paths that a submodule had edited and not committed. With any, no commit can have `tree`."""
     account: Account | None = None
     ancestors: list[str] = []
     """The latest commits below the base, which say where it stood once `git gc` has taken the base itself."""
@@ -61,6 +61,8 @@ class Carry(Record):
 
 
 class Link(NamedTuple):
+    """A step from one tree to another: one PASS, or the PASSes that were carried there."""
+
     base: str
     tree: str
     passes: list[int]
@@ -136,6 +138,7 @@ def passes(ledger: Ledger, numbers: Sequence[int]) -> list[Pass]:
 
 
 def patch(ledger: Ledger, number: int) -> list[Change]:
+    """The files that one PASS changed."""
     rows = ledger.rows("SELECT path, before, after FROM gate_files WHERE pass = ?", number)
     return [Change(os.fsdecode(path), before, after) for path, before, after in rows]
 
@@ -147,7 +150,7 @@ def producing(ledger: Ledger, project: Project, path: str, entry: str | None) ->
 
 
 def seen(ledger: Ledger, project: Project, blob_ids: Iterable[str]) -> set[str]:
-    """Those of these file contents that a reviewer saw in a change that it passed."""
+    """Select the file contents that a reviewer saw in a change that it passed."""
     sql = """SELECT blob FROM json_each(?) CROSS JOIN gate_blobs ON blob = value
              CROSS JOIN gate_passes AS kept ON kept.id = pass WHERE project = ?"""
     return {blob for (blob,) in ledger.rows(sql, json.dumps(list(blob_ids)), key(project))}
@@ -179,7 +182,7 @@ def starting_at(ledger: Ledger, project: Project, base: str) -> list[int]:
 
 
 def unchecked(ledger: Ledger, project: Project, tree: str, wanted: list[CheckSpec]) -> list[CheckSpec]:
-    """Those of these checks that have not passed on this very tree, for a review or for a carry."""
+    """Select the checks that have not passed on this very tree, for a review or for a carry."""
     links = _links(ledger, project, "tree", tree) if wanted else []
     made = [link.carry or passes(ledger, link.passes)[0] for link in links]
     passed = {check.command for each in made for check in each.checks}

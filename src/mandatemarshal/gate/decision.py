@@ -197,8 +197,10 @@ def _unreviewed(span: Span, against: Target) -> Hold:
 def _option_for(span: Span, against: Target) -> str:
     """The option with which a review starts from this target, if it would otherwise start from another."""
     nearest = target.usual(span.ledger, span.project, span.head) if against.branch else against
-    is_same = nearest.branch == against.branch or history.fork(span.project, span.head, nearest.commit) == span.root
-    return "" if is_same else f" --to {against.branch}"
+    if nearest.name == against.name or history.fork(span.project, span.head, nearest.commit) == span.root:
+        return ""
+    is_same_remote = nearest.name.removesuffix(str(nearest.branch)) == against.name.removesuffix(str(against.branch))
+    return f" --to {against.branch if is_same_remote else against.name}"
 
 
 def _uncommitted(span: Span, base: str | None = None) -> str | None:

@@ -49,6 +49,18 @@ class Settings:
             return only
         return "origin" if "origin" in self.remotes else None
 
+    def base_remote(self, project: Project, repository: str | None) -> str | None:
+        """The remote that takes a pull request, chosen as `gh` and `glab` do. The call may name its `repository`."""
+        if repository:
+            for remote in self.remotes:
+                if any(f"/{repository}/".lower() in f"/{url}/".lower() for url in self.addresses(project, remote)):
+                    return remote
+        for remote in self.remotes:
+            if self.get(f"remote.{remote}.gh-resolved") or self.get(f"remote.{remote}.glab-resolved"):
+                return remote
+        preferred = [name for name in ("upstream", "github", "gitlab", "origin") if name in self.remotes]
+        return next(iter(preferred + self.remotes), None)
+
     @property
     def only_remote(self) -> str | None:
         """The remote, if there is just one. Git pushes there whatever its name."""
@@ -68,7 +80,7 @@ class Settings:
         return next((remote for remote in self.remotes if wanted in self.addresses(project, remote)), None)
 
     def addresses(self, project: Project, remote: str) -> list[str]:
-        """Each is "host/owner/name", or the absolute path of a repository on this machine."""
+        """A remote's URLs, each as "host/owner/name" or as the absolute path of a repository on this machine."""
         urls = self.all(f"remote.{remote}.url") + self.all(f"remote.{remote}.pushurl")
         return [_address(project, url) for url in urls]
 

@@ -48,7 +48,7 @@ def peel(project: Project, object_ids: Sequence[str]) -> dict[str, str]:
 
 
 def outside(project: Project, commit_ids: Sequence[str], trusted: str | None) -> set[str]:
-    """Those of these commits that `trusted` does not contain."""
+    """Select the commits that `trusted` does not contain."""
     if not trusted or not commit_ids:
         return set(commit_ids)
     request = joined((*commit_ids, f"^{trusted}"), "\n")
@@ -91,7 +91,7 @@ def shallow_ends(project: Project) -> set[str]:
 
 
 def changes(project: Project, old: str, new: str) -> list[Change]:
-    """The difference between two of the project's own trees. Unlike the store's, it needs no home folder."""
+    """The files that differ between two of the project's trees. Unlike `Store.changes`, it needs no home folder."""
     return [change for _, change in read_raw(git(project, "diff-tree", *RAW, old, new))]
 
 

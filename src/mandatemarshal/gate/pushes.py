@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 
 from mandatemarshal.base.records import Hold
-from mandatemarshal.gate import coverage, decision, exemptions, history, notes, requests, target
+from mandatemarshal.gate import coverage, decision, exemptions, history, notes, requests
 from mandatemarshal.gate.carrying import Checking
-from mandatemarshal.gate.decision import GateDecision
 from mandatemarshal.gate.exemptions import Outcome, Use
 from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.refspecs import HEADS, TAGS, Update
@@ -65,11 +64,15 @@ def held(action: str, hold: Hold, hint: str = "") -> Hold:
 
 
 def allowance_for(targets: Targets, ref: str) -> str | None:
-    """The pattern under which this ref takes unreviewed pushes. A target never does, nor a branch due to be merged."""
+    """The pattern under which this ref takes unreviewed pushes.
+
+    A target never does, nor a branch that waits to be merged, nor any while it is unknown which are the targets.
+    """
     name = ref.removeprefix(HEADS)
-    if name == ref or targets.includes(name) or requests.merging_into(targets, name):
+    pattern = exemptions.allowance_for(targets.ledger, targets.project, name) if name != ref else None
+    if pattern is None or targets.includes(name) or targets.nearest().hold or requests.merging_into(targets, name):
         return None
-    return exemptions.allowance_for(targets.ledger, targets.project, name)
+    return pattern
 
 
 def _to_other(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
@@ -83,7 +86,8 @@ def _to_other(targets: Targets, update: Update, commits: dict[str, str], checkin
         decided = decision.decide(targets.ledger, targets.project, commit, base, checking)
         if decided.hold:
             return decided.outcome(action, f" A merge of this branch into {base.name} may be waiting on the forge.")
-    return _outcome(decision.for_any_target(targets, commit, checking), targets, action)
+    hint = "" if targets.remote else " If the destination has some of this already, add it as a remote and fetch."
+    return decision.for_any_target(targets, commit, checking).outcome(action, hint)
 
 
 def _to_target(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
@@ -103,7 +107,7 @@ def _to_target(targets: Targets, update: Update, commits: dict[str, str], checki
             return [Use(action, commit)]
         next_step = "Build on them, revert them in a reviewed commit, or ask the Owner."
         return Hold("GATE_TARGET_REWOUND", f"it takes commits off {against.name}. {next_step}")
-    return _outcome(decision.decide(ledger, project, commit, against, checking), targets, action)
+    return decision.decide(ledger, project, commit, against, checking).outcome(action)
 
 
 def _takes_back(ledger: Ledger, project: Project, commit: str, against: Target) -> bool:
@@ -119,25 +123,3 @@ def _takes_back(ledger: Ledger, project: Project, commit: str, against: Target) 
     shared = history.fork(project, commit, tip)
     reviews_lead_to_tip = shared is not None and coverage.reach(ledger, project, shared.tree).get(theirs) is not None
     return not (reviews_lead_to_tip and ours in coverage.reach(ledger, project, theirs))
-
-
-def _outcome(decided: GateDecision, targets: Targets, action: str) -> Outcome:
-    return decided.outcome(action, _other_remote(decided, targets) if decided.hold else "")
-
-
-def _other_remote(decided: GateDecision, targets: Targets) -> str:
-    """What to do where another review would not help, because it would start from another remote's target."""
-    span, against = decided.span, decided.target
-    if against.hold:
-        return ""
-    if not against.branch:
-        return " If the destination has some of this already, fetch from it first."
-    usual = target.usual(span.ledger, span.project, span.head)
-    if usual.name == f"{targets.remote}/{usual.branch}":
-        return ""
-    if history.fork(span.project, span.head, usual.commit) == span.root:
-        return ""
-    return (
-        f" A review starts from {usual.name}, not {against.name}: first have {against.name} brought up to date, or make"
-        " this destination the branch's push remote (branch.NAME.pushRemote)."
-    )

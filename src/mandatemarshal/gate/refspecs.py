@@ -29,7 +29,7 @@ class Update(NamedTuple):
 
     @property
     def replaces(self) -> str | None:
-        """`old`, if the destination is known to have the ref."""
+        """The object that the update replaces. None unless the destination is known to have the ref."""
         return self.old if self.old and self.old.strip("0") else None
 
 
@@ -41,7 +41,7 @@ class Names(NamedTuple):
 
 
 def new_names(project: Project, moves: Iterable[str]) -> Names | None:
-    """None if these moves (`Action.after`) do more than that, or if one of the names is in use elsewhere."""
+    """The names that these moves (`Action.after`) give HEAD. None if they do more, or a name is another commit's."""
     refs, checked_out = {}, None
     for move in moves:
         command, _, name = move.rpartition(" ")
@@ -54,6 +54,7 @@ def new_names(project: Project, moves: Iterable[str]) -> Names | None:
 
 
 def updates(project: Project, settings: Settings, remote: str, push: Push, names: Names | None = None) -> list[Update]:
+    """List the refs that a push would update, once HEAD has been given these names."""
     local = _LocalRefs(project, names or Names({}))
     if "delete" in push.flags:
         return [Update(_in_full(name, HEADS), None) for name in push.refspecs]
@@ -119,7 +120,7 @@ class _LocalRefs:
 
 
 def _sides(refspec: str) -> tuple[str, str]:
-    """Its source and its destination, which is empty if it is not given. `:` alone stands for every branch."""
+    """Split a refspec into its source and its destination, which may be empty. `:` stands for every branch."""
     if (refspec := refspec.removeprefix("+")) == ":":
         return f"{HEADS}*", ""
     source, colon, destination = refspec.rpartition(":")
@@ -142,7 +143,7 @@ def _in_full(name: str, kind: str) -> str:
 
 
 def _mapped(local: _LocalRefs, settings: Settings, remote: str, refspec: str) -> str:
-    """A ref that is named alone still goes where `remote.NAME.push` or `push.default = upstream` sends it."""
+    """Add the destination that `remote.NAME.push` or `push.default = upstream` gives a ref that is named alone."""
     if not (ref := local.named(refspec)):
         return refspec
     for configured in settings.all(f"remote.{remote}.push"):
@@ -175,7 +176,7 @@ def _pruned(local: _LocalRefs, remote: str, refspecs: list[str], sent: list[Upda
 
 
 def _following(project: Project, local: _LocalRefs, remote: str, sent: list[Update]) -> list[Update]:
-    """Annotated tags on anything that is sent, or that the remote is known to have."""
+    """The tags that `--follow-tags` adds: annotated ones on anything that is sent, or that the remote has."""
     tips = {update.source for update in sent if update.source}
     tips |= {object_id for ref, object_id in local.objects.items() if ref.startswith(f"refs/remotes/{remote}/")}
     if not tips:

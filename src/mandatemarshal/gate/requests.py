@@ -68,7 +68,10 @@ class Request:
         # OWNER:BRANCH is a branch of a fork.
         self._owner, _, name = ((not self._is_by_number and selector) or current or UNKNOWN).rpartition(":")
         self._name = name.removeprefix(HEADS)
-        self.targets = Targets.usual(ledger, project, self._name)
+        # A branch may follow a colleague's clone or fork. What that calls `main` says nothing about the request's base.
+        remote = self._settings.base_remote(project, self._repository)
+        self._targets = Targets(ledger, project, remote, exists=remote is not None)
+        self._pushed_to = self._settings.usual_remote(project, self._name) or "origin"
 
     def heads(self) -> list[Head]:
         """Every commit that may be the head. All must be covered. Empty if there is no telling."""
@@ -84,21 +87,21 @@ class Request:
     def head_target(self) -> str | None:
         """The head's branch, if that is itself a target, as when `develop` is proposed for `main`."""
         names = self._branches_at(self._name) if re.fullmatch(_COMMIT_ID, self._name) else [self._name]
-        if self._is_by_number and self._name == self.targets.default().branch:
+        if self._is_by_number and self._name == self._targets.default().branch:
             return None  # The default branch is checked out, so the number is another branch's.
-        return next((name for name in names if self.targets.includes(name)), None)
+        return next((name for name in names if self._targets.includes(name)), None)
 
     def decisions(self, head: Head) -> Iterator[GateDecision]:
         """Judge a head against each base that it may be merged into."""
         for base in self._bases(head.branches):
             if base == _DEFAULT:
-                against = [self.targets.default()]
+                against = [self._targets.default()]
             elif UNKNOWN in base:
-                against = [self.targets.default(), *map(self.targets.named, self.targets.names)]
-            elif self.targets.includes(base):
-                against = [self.targets.named(base)]
+                against = [self._targets.default(), *map(self._targets.named, self._targets.names)]
+            elif self._targets.includes(base):
+                against = [self._targets.named(base)]
             else:
-                yield decision.for_any_target(self.targets, head.commit, "deferred")
+                yield decision.for_any_target(self._targets, head.commit, "deferred")
                 continue
             for target in against:
                 yield decision.decide(self._ledger, self._project, head.commit, target, "deferred")
@@ -129,7 +132,7 @@ class Request:
             return [named]
         bases = self._seen_for(branches)
         for base in bases:  # It grows as it is walked.
-            if base != _DEFAULT and not self.targets.includes(base):
+            if base != _DEFAULT and not self._targets.includes(base):
                 bases += [lower for lower in self._seen_for([base]) if lower not in bases]
         return bases
 
@@ -143,8 +146,11 @@ class Request:
         on_forges = [f"/{url}/".lower() for url in known if not url.startswith("/")]
         return not (path and on_forges) or any(f"/{path}/".lower() in url for url in on_forges)
 
+    def _tips_pushed_to(self) -> dict[str, str]:
+        return tracking.branches(self._project, self._pushed_to).tips
+
     def _branches_at(self, commit: str) -> tuple[str, ...]:
-        names = [name for name, tip in self.targets.branches.tips.items() if tip == commit]
+        names = [name for name, tip in self._tips_pushed_to().items() if tip == commit]
         names += [ref.removeprefix(HEADS) for ref, sent in self._pushed.items() if sent == commit]
         if self._current and resolve(self._project, HEADS + self._current) == commit:
             names.append(self._current)
@@ -152,10 +158,10 @@ class Request:
 
     def _of_branch(self, name: str) -> list[Head]:
         """The branch here, which the tool may push, and at the remote, which is what the forge will use."""
-        project, remote = self._project, self.targets.remote or "origin"
+        project, remote = self._project, self._pushed_to
         upstream = (self._settings.get(f"branch.{name}.merge") or name).removeprefix(HEADS)
         # It may have gone under another name. But a branch that follows a target was only started from it.
-        names = (name,) if upstream == name or self.targets.includes(upstream) else (name, upstream)
+        names = (name,) if upstream == name or self._targets.includes(upstream) else (name, upstream)
         if sent := self._pushed.get(HEADS + name):
             return [Head(name, commit, names) for commit in history.peel(project, [sent]).values()]
         here = resolve(project, HEADS + name)
@@ -175,23 +181,22 @@ class Request:
         """
         found = self._of_branch(self._name) if self._is_ours(self._repository) else []
         commits = [head.commit for head in found]
-        if not found or not history.outside(self._project, commits, self.targets.nearest(*commits).commit):
+        if not found or not history.outside(self._project, commits, self._targets.nearest(*commits).commit):
             return []
-        remote = str(self.targets.remote)
-        for name, tip in self.targets.branches.tips.items():
+        for name, tip in self._tips_pushed_to().items():
             if name not in found[0].branches and self._may_be_uncovered(name):
-                found.append(Head(f"{remote}/{name}", tip, (name,)))
+                found.append(Head(f"{self._pushed_to}/{name}", tip, (name,)))
         return [head._replace(hint=f"{head.hint} If it is another pull request, name its branch.") for head in found]
 
     def _may_be_uncovered(self, name: str) -> bool:
         """Whether a branch went from here unreviewed, or may be proposed for one target and covered for another."""
-        if self.targets.includes(name):
+        if self._targets.includes(name):
             return False
         own = [each for each in self._proposed if each.branch == text.storable(name)]
-        if own and len(self.targets.names) > 1 and not any(each.merging for each in own):
+        if own and len(self._targets.names) > 1 and not any(each.merging for each in own):
             return True
         is_exempt = exemptions.allowance_for(self._ledger, self._project, name) is not None
-        return is_exempt and tracking.was_pushed_to(self._project, str(self.targets.remote), name)
+        return is_exempt and tracking.was_pushed_to(self._project, self._pushed_to, name)
 
 
 def proposals(ledger: Ledger, project: Project) -> list[Proposal]:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.gate import coverage, history, tracking
+from mandatemarshal.gate.git_settings import Settings
 from mandatemarshal.gate.history import Base
 from mandatemarshal.gate.span import Span
 from mandatemarshal.gate.target import Target, Targets
@@ -54,6 +55,8 @@ def find_start(
     """
     project = store.project
     if project.git_dir is None:
+        if to is not None:
+            raise Refusal("GATE_NOT_A_TARGET", f"{project.top} is not a git repository", "Leave out --to.")
         newest = coverage.passes(ledger, coverage.recent(ledger, project, 1))
         return Start(Base(newest[0].tree if newest else fallback or store.empty_tree, None), Target(None, "the start"))
     in_progress = files.read(f"{project.git_dir}/MERGE_HEAD") if is_checked_out else b""
@@ -73,13 +76,15 @@ def find_base(ledger: Ledger, store: Store, head: str | None, fallback: str | No
 
 
 def target_of(ledger: Ledger, project: Project, heads: list[str], to: str | None) -> Target:
-    """The target branch `to`, which this clone must have. Without one, the target nearest to these commits."""
+    """The target `to`, as BRANCH or REMOTE/BRANCH, which this clone must have. Else the nearest to these commits."""
     targets = Targets.usual(ledger, project, branch(project))
     if to is None:
         return targets.nearest(*heads)
+    name = to.removeprefix("refs/heads/").removeprefix("refs/remotes/")
+    if remote := next((each for each in Settings(project).remotes if name.startswith(f"{each}/")), None):
+        targets, name = Targets(ledger, project, remote), name.removeprefix(f"{remote}/")
     if targets.remote is None:
         raise Refusal("GATE_NOT_A_TARGET", "this project has no remote, and so no target branches", "Leave out --to.")
-    name = to.removeprefix("refs/heads/").removeprefix("refs/remotes/").removeprefix(f"{targets.remote}/")
     if not targets.includes(name):
         known = f"Name one of {text.listed(targets.names)}, or have" if targets.names else "Have"
         next_step = f"{known} the Owner add it to `targets` in the default branch's mandatemarshal.toml."

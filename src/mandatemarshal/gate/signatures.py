@@ -14,7 +14,7 @@ NAMESPACE = "mandatemarshal"
 
 
 def sign(project: Project, message: bytes, key: str) -> bytes:
-    """`key` is a private key, or the public half of one that ssh-agent holds."""
+    """Sign a message with a private key, or with the public half of one that ssh-agent holds."""
     with tempfile.TemporaryDirectory() as folder:
         # From a file, so that standard input and standard error stay free for a passphrase or a touch.
         path = _written(folder, "statement", message)
@@ -57,7 +57,7 @@ def _written(folder: str, name: str, content: bytes) -> str:
 
 
 def _ssh_keygen(project: Project, *words: str, stdin: bytes | None) -> subprocess.CompletedProcess[bytes]:
-    """It stays in our process group, where it can ask at the terminal. Like git, it is never one from the project."""
+    """Run ssh-keygen in our process group, where it can ask at the terminal. It is never one from the project."""
     env = identity.child_environment({"PATH": git.environment(project, {}, {})["PATH"]})
     command = ["ssh-keygen", "-Y", *words]
     try:

@@ -11,6 +11,8 @@ from mandatemarshal.worktree.store import Store
 
 
 class Span:
+    """The commits that `head` adds to `trusted`, and the trees that PASSes reach from their merge base."""
+
     def __init__(self, ledger: Ledger, store: Store, head: str, trusted: str | None) -> None:
         self.ledger, self.store, self.project, self.head = ledger, store, store.project, head
         self.trusted = trusted
@@ -30,6 +32,7 @@ class Span:
         return self.absent_from(blobs, self.root.tree, *trees)
 
     def absent_from(self, blobs: set[str], *trees: str) -> set[str]:
+        """Select the file contents that none of these trees has."""
         for tree in trees:
             if blobs:
                 blobs = blobs - history.blobs(history.files(self.project, tree).values())

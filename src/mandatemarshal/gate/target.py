@@ -68,6 +68,8 @@ class Targets:
         """Whether a branch of this name is a target, or would be one if it existed."""
         if name.lower() in USUAL_TARGETS or name == self.branches.head:
             return True
+        if self._elsewhere and self._elsewhere.includes(name):  # It may be another address of the same repository.
+            return True
         return any(fnmatch.fnmatchcase(name, pattern) for pattern in self._patterns)
 
     @cached_property
@@ -142,8 +144,7 @@ class Targets:
         from mandatemarshal.rules import policy
 
         tips = [*self._default_tips, *filter(None, map(self._tip, self._usual_names))]
-        found = [pattern for tip in dict.fromkeys(tips) for pattern in policy.last_valid(self.project, tip).targets]
-        return found + (self._elsewhere._patterns if self._elsewhere else [])
+        return [pattern for tip in dict.fromkeys(tips) for pattern in policy.last_valid(self.project, tip).targets]
 
     @cached_property
     def _elsewhere(self) -> "Targets | None":

@@ -9,7 +9,7 @@ import os
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import stamp
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import committed, project_lookup
+from mandatemarshal.rules import activation, committed, project_lookup
 from mandatemarshal.rules.rule import POLICY_FILE, Rule
 from mandatemarshal.worktree.project import Project
 
@@ -17,6 +17,8 @@ from mandatemarshal.worktree.project import Project
 def from_base(ledger: Ledger, project: Project, *, afresh: bool = False) -> list[Rule]:
     """With `afresh`, the base is read again even if nothing seems to have moved it."""
     project = project_lookup.checkout_of(project)
+    if afresh and activation.is_gated(project):  # The default branch may have a file that this branch lacks.
+        return refresh(ledger, project)
     copy = committed.recall(ledger, project)
     if not (copy.contracts or any(os.path.lexists(f"{top}/{POLICY_FILE}") for top in {project.top, project.root})):
         return []

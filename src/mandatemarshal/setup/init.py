@@ -20,7 +20,7 @@ from mandatemarshal.guard import heartbeat
 from mandatemarshal.hosts import choice, registry
 from mandatemarshal.hosts.settings import entries
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activating, activation, drafting, issuing, policy, storage
+from mandatemarshal.rules import activating, activation, drafting, issuing, policy
 from mandatemarshal.rules.rule import POLICY_FILE
 from mandatemarshal.setup import doctor, git_hook, installer, probes, successors
 from mandatemarshal.setup.doctor import Remark
@@ -92,7 +92,7 @@ def plan(
     if not all(line.strip() for line in given or ()):
         raise Refusal("ARGUMENT_INVALID", "a check is empty, and so could never fail")
     file = os.path.join(project.top, POLICY_FILE)
-    kept = [line for rule in storage.in_force(ledger, project, None) for line in rule.check_commands]
+    kept = [line for rule in rules_in_force(ledger, Store(project)).rules for line in rule.check_commands]
     if os.path.isfile(file):  # Only the base's file can give a check the network (M6), so those are not tried.
         kept += [check.command for check in policy.parse(documents.read(file)).checks if not check.network]
     discovered = discovery.checks(project.top) if given is None and not kept else []

@@ -118,6 +118,8 @@ def follow(call: Call) -> str | None:
     for kind in _kinds(call, name, options):
         push = _push(call, options) if kind == "push" and name != "subtree" else None
         call.findings.act(Action(kind, call.folder, f"git {name}", push=push, git_dir=_git_dir(call)))
+        if push:
+            _merge_request(call, push, options)
     if _moves_refs(name, options):
         call.findings.move_refs(_naming(name, options) or f"git {name}")
         _check_out(call, name, options)
@@ -255,6 +257,27 @@ def _check_out(call: Call, name: str, options: Options) -> None:
         call.check_out(known)
     elif name in ("checkout", "switch") and len(operands) == 1 and not options.has("patch"):
         call.check_out(operands[0].partition("/")[2] if options.has("track") else operands[0])
+
+
+def _merge_request(call: Call, push: Push, options: Options) -> None:
+    """Record the merge request that GitLab opens, retargets or merges when a push's options ask it to."""
+    given = options.every("push-option")
+    given += [word.partition("=")[2] for word in push.settings if word.lower().startswith("push.pushoption=")]
+    words = (placeholders.plain(word).partition("=") for word in given)
+    asked = {
+        name.removeprefix("merge_request."): value for name, _, value in words if name.startswith("merge_request.")
+    }
+    for refspec in push.refspecs or ("HEAD",):
+        name = refspec.lstrip("+").rpartition(":")[2]
+        action = Action("pr.edit", call.folder, "git push -o", head=None if name == "HEAD" else name)
+        action = action._replace(base=asked.get("target"), git_dir=_git_dir(call))
+        if "create" in asked:
+            body = placeholders.as_body(asked.get("description", ""))
+            call.findings.act(action._replace(kind="pr.create", body=body, draft="draft" in asked))
+        elif asked:
+            call.findings.act(action)
+        if asked.keys() & {"auto_merge", "merge_when_pipeline_succeeds"}:
+            call.findings.act(action._replace(kind="pr.merge"))
 
 
 def _push(call: Call, options: Options) -> Push:

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.sandbox import confine
+from mandatemarshal.base.records import Denial
+from mandatemarshal.sandbox import access, confine, denials, profiles
 from tests.support.real_hosts import codex  # noqa: F401
 
 
@@ -29,7 +30,7 @@ def hide_bubblewrap(machine, monkeypatch):
 def sandbox(request, monkeypatch):
     if request.param == "codex":
         request.getfixturevalue("codex")
-        monkeypatch.setattr(confine, "_PROGRAMS", {"codex": "codex"})
+        monkeypatch.setattr(profiles, "PROGRAMS", {"codex": "codex"})
     assert confine.available() == request.param
     return request.param
 
@@ -68,8 +69,9 @@ def test_a_check_cannot_mount_its_way_out(machine, check):
 def test_there_is_no_network_unless_given_but_loopback_works(machine, check):
     with socket.create_server(("127.0.0.1", 0)) as server:
         connect = f"exec 3<>/dev/tcp/127.0.0.1/{server.getsockname()[1]}"
-        assert check(connect).exit_code != 0
+        assert check(connect).denial == Denial("server", f"localhost:{server.getsockname()[1]}")
         assert check(connect, network=True).exit_code == 0
+    assert check(connect).denial is None
     own = "import socket as s; a = s.create_server(('127.0.0.1', 0)); s.create_connection(a.getsockname())"
     assert check(f'{sys.executable} -IS -c "{own}"').exit_code == 0
 
@@ -133,3 +135,55 @@ def test_a_sandbox_that_the_agent_could_have_written_is_not_used(machine, check,
     (machine.repo / ".venv/bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{machine.repo}/.venv/bin:.venv/bin:{os.environ['PATH']}")
     assert check("true").exit_code == 0 and not (machine.home / "shut").exists()
+
+
+def test_a_read_only_command_cannot_write_in_the_project_around_its_own(machine, check):
+    machine.sh("git init -q nested")
+    check("touch ../shut ~/.cache/open", folder=str(machine.repo / "nested"), read_only=True)
+    assert not (machine.repo / "shut").exists() and (machine.home / ".cache/open").exists()
+
+
+def test_the_owner_can_let_a_variable_and_a_folder_through_but_never_the_token(machine, check, monkeypatch):
+    for name in ("DJANGO_SECRET_KEY", "MYSQL_PWD", "MANDATEMARSHAL_OWNER_TOKEN"):
+        monkeypatch.setenv(name, "x")
+    (machine.home / ".gradle").mkdir()
+    command = "touch ~/.gradle/lock && echo ${DJANGO_SECRET_KEY}${MANDATEMARSHAL_OWNER_TOKEN}"
+    before = check(command)
+    assert before.withheld == ["DJANGO_SECRET_KEY", "MYSQL_PWD"]
+    assert before.denial == Denial("write", str(machine.home / ".gradle/lock"))
+    machine.cast('check_env = ["DJANGO_SECRET_KEY", "MANDATEMARSHAL_OWNER_TOKEN"]\ncheck_writable = ["~/.gradle"]')
+    after = check(command)
+    assert (after.output, after.withheld) == ("x\n", ["MYSQL_PWD"])
+
+
+def test_the_bash_on_path_runs_a_check(machine, check, monkeypatch):
+    (newer := machine.root / "bin/bash").parent.mkdir()
+    newer.write_text("#!/bin/sh\necho newer")
+    newer.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{newer.parent}:{os.environ['PATH']}")
+    assert check("true").output == "newer\n"
+
+
+def test_on_a_mac_a_check_has_loopback_its_own_sockets_and_both_cache_folders(machine, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    (machine.home / "Library").mkdir()
+    allowed = access.in_place(str(machine.repo), network=False)._replace(sockets=["/own"])
+    assert allowed.may_write(f"{machine.home}/.cache/uv") and allowed.may_write(f"{machine.home}/Library/Caches/pip")
+    *parameters, _, profile = profiles.arguments("sandbox-exec", allowed)
+    name_of = {path: name for name, _, path in (word.partition("=") for word in parameters[1::2])}
+    network = profile.partition("(deny network*)")[2]
+    assert '(remote ip "localhost:*")' in network and f'(subpath (param "{name_of["/own"]}"))' in network
+    assert f'(deny file-write-unlink (literal (param "{name_of[str(machine.repo)]}")))' in profile
+
+
+@pytest.mark.parametrize(
+    ("line", "subject"),
+    [
+        ("Error: connect EPERM 203.0.113.9:443", "203.0.113.9:443"),
+        ("Error: getaddrinfo ENOTFOUND example.invalid", "example.invalid"),
+        ("dial tcp 203.0.113.9:80: connect: operation not permitted", "203.0.113.9:80"),
+        ("java.net.SocketException: Operation not permitted", ""),
+    ],
+)
+def test_seatbelts_denials_of_the_network_are_recognised(line, subject):
+    assert denials.find(line, "sandbox-exec", access.Access("/", {}, network=False)) == Denial("network", subject)

@@ -55,6 +55,8 @@ class Config(Document, rename=None):
     """A command that is given each new inbox item; `true` for a desktop notification; `false` for none."""
     budget: Budget = msgspec.field(default_factory=Budget)
     review: list[PathEffort] = []
+    check_env: list[Filled] = []
+    """Variables that checks get although they look secret. The Owner's token is never one."""
     check_writable: list[Annotated[str, msgspec.Meta(pattern="^[~/]")]] = []
     """More folders that checks and implementers may write."""
     max_wait: str | None = None

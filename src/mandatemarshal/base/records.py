@@ -62,3 +62,11 @@ class Hold(Record):
     message: str
     retry_at: str | None = None
     """A stamp, if waiting until then would let it go on."""
+
+
+class Denial(Record):
+    """Something that a sandbox kept from a command."""
+
+    kind: Literal["start", "write", "network", "server"]
+    subject: str = ""
+    """The path that it tried to write, or the address that it tried to reach, where the output names one."""

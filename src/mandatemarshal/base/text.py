@@ -6,22 +6,26 @@ from collections.abc import Sequence
 
 _CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 _SECRET_VARIABLE = r"SECRET|PASSW|CREDENTIAL|APIKEY|TOKEN(?!IZ)|(?:^|_)(?<!GIT_CONFIG_)(?:KEYS?|AUTH|PASS|PAT)(?:_|$)"
+_SECRET_VARIABLE += r"|_(?:PWD|PW|SK|DSN)$|PASSPHRASE|WEBHOOK_URL"
 _VALUE_ENDS = r"(?![\w+/~-]|\.\w)"
 _SECRET_NAME = (
     rf"(?:secret|token(?!iz|s\W{{1,4}}\d+{_VALUE_ENDS})|passw(?:or)?d|api[_-]?key|credential|private[_-]?key)"
     # These name a setting about a secret, and not the secret.
     r"(?!s?_?(?:backend|budget|count|dir|expiry|field|file|len|length|limit|name|path|store|ttl|type)\b)"
 )
-_TOKENS = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)"
-    r"|(?<![\w-])(?:sk-|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|pypi-|mm[a-z]_|eyJ)(?=[\w.-]{0,80}\d)[\w.-]{20,}"
+TOKEN_SHAPES = (
+    r"(?<![\w-])(?:sk-|[rs]k_(?:live|test)_|AIza|hf_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|pypi-|mm[a-z]_|eyJ)"
+    r"(?=[\w.-]{0,80}\d)[\w.-]{20,}"
     r"|\bAKIA[0-9A-Z]{16}\b"
 )
+_TOKENS = rf"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)|{TOKEN_SHAPES}"
 _SECRETS = _TOKENS + (
+    # A variable whose name leaves no doubt. Its value may hold any punctuation.
+    r"|(?P<variable>\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET)=[\"']?)[^\s\"'$][^\s\"']{3,}"
     rf"|(?P<label>(?i:\bbearer\s|{_SECRET_NAME}\w{{0,32}}[\"']?\s?[=:]\s?[\"']?))"
     # A plain word after a space is prose.
     rf"(?!(?<=\s)(?:[A-Za-z]?[a-z]{{1,15}}\b|[A-Z]{{2,5}}-[a-z]+{_VALUE_ENDS}))[\w+/.~-]{{8,}}=*"
-    r"|(?P<user>://[^/\s:@]{0,64}:)[^/\s@]{1,256}(?=@)"
+    r"|(?P<user>://[^/\s:@]{0,64}:)[^/\s]{1,256}(?=@)|(?P<scheme>://)(?=[\w-]{0,80}\d)[\w-]{16,256}(?=@)"
 )
 
 
@@ -51,7 +55,7 @@ def redact(text: str) -> str:
     for name, value in os.environ.items():
         if len(value) >= 8 and names_a_secret(name):
             text = text.replace(value, "[redacted]")
-    return re.sub(_SECRETS, lambda found: f"{found['label'] or found['user'] or ''}[redacted]", text)
+    return re.sub(_SECRETS, lambda found: "".join(found.groups("")) + "[redacted]", text)
 
 
 def without_tokens(text: str) -> str:

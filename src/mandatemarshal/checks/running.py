@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.base.records import Record
+from mandatemarshal.base.records import Denial, Record
 from mandatemarshal.checks.summaries import Counts, Summary
 from mandatemarshal.ledger import trace
 
@@ -42,6 +42,10 @@ class CheckResult(Record):
     """The tests that failed on the base and still do as the base has them, so that editing tests made this pass."""
     builds: bool = False
     """Whether it left files that a later check may need."""
+    denied: Denial | None = None
+    """What its output shows that the sandbox kept from it. A suite may skip tests for that, and still pass."""
+    withheld_variables: list[str] = []
+    """Those that it did not get, because they look secret."""
 
     @property
     def spec(self) -> CheckSpec:
@@ -50,6 +54,31 @@ class CheckResult(Record):
     @property
     def ending(self) -> str:
         return f"timed out after {self.seconds:.0f} s" if self.exit_code is None else f"exited {self.exit_code}"
+
+    @property
+    def denial(self) -> str:
+        """What the sandbox kept from it, with the setting that allows that, as sentences. Empty if nothing."""
+        if self.denied is None:
+            return ""
+        network = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
+        subject = text.one_line(self.denied.subject)
+        return {
+            "start": f"The sandbox did not start: {subject}.",
+            "write": f"It may not write {subject}. `check_writable` in config.toml opens a folder to it.",
+            "network": f"It may not reach {subject or 'the network'}; {network}.",
+            "server": f"It was refused by {subject}, since that server is outside the sandbox; {network}.",
+        }[self.denied.kind]
+
+    def missed(self, output: str) -> str:
+        """What this failing check may have lacked through no fault of the change, as sentences. Empty if nothing."""
+        from mandatemarshal.sandbox import denials
+
+        hints = [self.denial]
+        if names := [name for name in self.withheld_variables if name in output] or self.withheld_variables:
+            hints.append(f"It did not get {text.listed(names)}; `check_env` in config.toml lets a variable through.")
+        if self.sandbox != "none" and not (self.denied or self.network) and denials.mentions_refused_connection(output):
+            hints.append("A connection was refused. A local server needs `network_checks` in config.toml.")
+        return " ".join(filter(None, hints))
 
     @property
     def tally(self) -> str:
@@ -91,11 +120,15 @@ def result_of(spec: CheckSpec, ended: "Confined", summary: Summary) -> CheckResu
         network=spec.network,
         expected_exit=spec.expected_exit,
         tests=summary.counts,
+        denied=ended.denial,
+        withheld_variables=ended.withheld,
     )
 
 
 def require_usable(command: str) -> None:
-    """A check is stored and run to the letter, so what cannot be is refused at once."""
+    """Refuse a check that cannot be stored and run to the letter."""
+    from mandatemarshal.base import redaction
+
     if not command.strip():
         raise Refusal("RUN_RECEIPT_FIELD_EMPTY", "a check is empty, and so could never fail")
     if len(command) > LENGTH_LIMIT:
@@ -104,9 +137,9 @@ def require_usable(command: str) -> None:
         )
     if "\0" in command or text.storable(command) != command:
         raise Refusal("CHECK_INVALID", f"the check {command!a} is not text that a shell can run")
-    if (blanked := text.without_tokens(command)) != command:
-        cause = f"the check `{blanked}` holds a credential, which the ledger would keep"
-        raise Refusal("CHECK_INVALID", cause, "Have the check read it from a file.")  # T5
+    if place := redaction.typed_password(command):
+        cause = f"a check holds a credential, in {place}, and the ledger and attestations would keep it"
+        raise Refusal("CHECK_INVALID", cause, "Export it, and name its variable under `check_env` in config.toml.")
 
 
 def keep_output(trace_stream: str, command: str, printed: str) -> None:

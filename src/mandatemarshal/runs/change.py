@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from mandatemarshal.base import text
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import CandidateRef, Run
@@ -25,3 +26,8 @@ def as_patch(shown: list[FileDiff]) -> Iterator[str]:
         yield file.patch
         if file.opaque:
             yield f"Opaque: {text.one_line(file.path)} ({file.opaque})\n"
+
+
+def without_secrets(shown: list[FileDiff], secrets: Secrets) -> list[FileDiff]:
+    """The same files, with each secret in a patch named in place of being shown."""
+    return [file._replace(patch=secrets.in_patch(file.path, file.patch)) for file in shown]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from mandatemarshal.base import clock, pages
+from mandatemarshal.base import clock, pages, redaction
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.checks import running
 from mandatemarshal.ledger.database import Ledger
@@ -39,7 +39,10 @@ def render(ledger: Ledger, run: Run) -> str:
         files, missing = change.files(ledger, run, as_recorded=True), None
     except Refusal as refusal:  # The worktree is gone, or the snapshots were collected. The rest is in the ledger.
         files, missing = [], refusal.cause
-    sheets, unplaced = lay_out(files, [finding for review in present for finding in review.findings])
+    sheets, unplaced = lay_out(
+        change.without_secrets(files, redaction.Secrets.around(run.worktree)),
+        [finding for review in present for finding in review.findings],
+    )
     return pages.render(
         "mandatemarshal.runs",
         "run.html",

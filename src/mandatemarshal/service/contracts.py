@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.checks.running import require_usable
 from mandatemarshal.guard import contracts
 from mandatemarshal.rules import drafting, issuing, policy, storage
 from mandatemarshal.rules.rule import POLICY_FILE, Rule
@@ -30,6 +31,8 @@ def add(
     With `keep_tests`, a change that breaks the base's tests escalates before any review.
     """
     caller.require_owner("add a contract")
+    for command in filter(str.strip, checks):
+        require_usable(command)
     project = caller.workplace()
     draft = drafting.draft(
         "contract", text, project=project, check_commands=checks, keep_tests=keep_tests, **enforcement._asdict()

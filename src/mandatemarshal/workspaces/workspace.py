@@ -17,7 +17,7 @@ from typing import NamedTuple
 from mandatemarshal.base import config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
-from mandatemarshal.sandbox import confine
+from mandatemarshal.sandbox import access, confine
 from mandatemarshal.workspaces import copying, environment, location, relocation, repository, setup_commands, tracked
 from mandatemarshal.workspaces.copying import Copier
 from mandatemarshal.workspaces.environment import USABLE_FOLDER, Entries, Environment, mark
@@ -86,7 +86,7 @@ class Workspace:
             network=network,
             required=sandbox_required,
             variables=variables,
-            copy_of=confine.Original(self.checkout, self._aside if self.mounted else None),
+            copy_of=access.Original(self.checkout, self._aside if self.mounted else None),
         )
 
     def written_among(self, roots: list[str]) -> list[str]:

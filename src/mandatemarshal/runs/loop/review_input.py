@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mandatemarshal.base import patterns, text
+from mandatemarshal.base import patterns, redaction, text
 from mandatemarshal.gate import review_base
 from mandatemarshal.runs import change
 from mandatemarshal.runs.handle import RunHandle
@@ -21,6 +21,11 @@ _GENERATED = (
     *("*.min.js", "*.min.css", "*.js.map", "*.css.map", "*_pb2.py", "*_pb2.pyi", "*.pb.go", "*.snap"),
 )
 """By name alone. The candidate's own attributes get no say in what is summarised (R4)."""
+
+_SECRETS = (
+    "In these files, what looks like a secret is named as `[secret: ...]` and not shown. A real one that the change"
+    " adds is blocking. Do not quote it."
+)
 
 
 class ReviewInput(NamedTuple):
@@ -46,23 +51,29 @@ def gather(handle: RunHandle) -> ReviewInput:
     earlier = handle.run.latest_verdict
     versions = review_base.intermediate(store, handle.base, candidate.head, candidate.tree)
     overlap = review_base.overlap(handle.ledger, store, handle.base, candidate.tree)
+    secrets = redaction.Secrets.around(store.project.top)
+
+    def since(tree: str) -> list[FileDiff]:
+        return change.without_secrets(diff(store, tree, candidate.content), secrets)
+
     return ReviewInput(
-        files=diff(store, handle.base.tree, candidate.content),
-        delta=diff(store, earlier.content, candidate.content) if earlier and _is_kept(store, earlier.content) else None,
-        passing=_passing_lines(store, versions, (handle.base.tree, candidate.content)),
+        files=since(handle.base.tree),
+        delta=since(earlier.content) if earlier and _is_kept(store, earlier.content) else None,
+        passing=_passing_lines(store, versions, (handle.base.tree, candidate.content), secrets),
         shown=blob_ids(versions),
         focus=overlap.paths + [f"{path} (edited since it passed)" for path in overlap.edited] if overlap else [],
-        mended=_mended(handle),
+        mended=[(commands, since(tree)) for tree, commands in _failed_on(handle).items()],
     )
 
 
-def _mended(handle: RunHandle) -> list[tuple[list[str], list[FileDiff]]]:
+def _failed_on(handle: RunHandle) -> dict[str, list[str]]:
+    """The earlier candidates on which checks failed, each with those checks."""
     store, now = handle.store, handle.candidate.content
     by_tree: dict[str, list[str]] = {}
     for failed in handle.run.failed_checks:
         if failed.content != now and _is_kept(store, failed.content):
             by_tree.setdefault(failed.content, []).append(failed.command)
-    return [(commands, diff(store, tree, now)) for tree, commands in by_tree.items()]
+    return by_tree
 
 
 def _is_kept(store: Store, tree: str) -> bool:
@@ -93,10 +104,12 @@ def present(files: list[FileDiff], limit: int = PASTE_LIMIT) -> str:
     if len(entries) > _LISTING_LIMIT:
         entries[_LISTING_LIMIT:] = [f"and {len(entries) - _LISTING_LIMIT} more files, all in the diff file"]
     blocks = [text.fenced("\n".join(entries) or "No file differs.")]
+    if named := [text.one_line(file.path) for file in files if redaction.LABEL_START in file.patch]:
+        blocks += [_SECRETS, text.fenced(text.listed(named, 30))]
     return "\n\n".join(blocks + ([text.fenced("".join(patches), "diff")] if patches else []))
 
 
-def _passing_lines(store: Store, versions: list[Change], trees: tuple[str, str]) -> str:
+def _passing_lines(store: Store, versions: list[Change], trees: tuple[str, str], secrets: redaction.Secrets) -> str:
     """Of each version, the lines that neither the base nor the candidate has, and no other version has shown."""
     known: dict[str, set[bytes]] = {}
     sections = []
@@ -113,5 +126,5 @@ def _passing_lines(store: Store, versions: list[Change], trees: tuple[str, str])
             lines = [f"(binary, {len(content):,} bytes)".encode()]
         if lines:
             body = b"\n".join(b"+" + line for line in lines).decode(errors="replace")
-            sections.append(f"--- {text.one_line(version.path)} at {blob[:10]}\n{body}")
+            sections.append(f"--- {text.one_line(version.path)} at {blob[:10]}\n{secrets.in_patch(version.path, body)}")
     return "\n".join(sections)

@@ -67,7 +67,8 @@ def lack_of_progress(handle: RunHandle) -> str | None:
             before = on.recall(spec, run.baseline.tree)
             if before and not before.result.passed and _steady(before.output) == _steady(now.output):
                 last_line = text.excerpt(now.output.strip().rpartition("\n")[2], 200)
-                return f"left `{spec.command}` failing just as it does without the change ({last_line})"
+                how = f"left `{spec.command}` failing just as it does without the change ({last_line})"
+                return f"{how}. {now.result.missed(now.output)}".rstrip(". ")
     return None
 
 

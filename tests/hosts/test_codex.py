@@ -9,6 +9,7 @@ from mandatemarshal.base import config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Route
 from mandatemarshal.hosts import choice, retrying
+from mandatemarshal.hosts.codex import app_server
 from mandatemarshal.hosts.codex import launch as adapter
 from tests.support.model import answer, shell
 from tests.support.real_hosts import PORT
@@ -107,3 +108,24 @@ def test_a_workspace_is_trusted_as_its_checkout_is_and_keeps_its_path(machine, c
     launch("routine-implementer", folder=str(workspace), checkout=str(machine.repo), variables={"PATH": path})
     assert f"{workspace}/bin" in (workspace / "seen").read_text() and not (machine.repo / "leaked").exists()
     assert ("Mind the gap." in codex.requests[0].text) == is_trusted and settings.read_text() == written
+
+
+@pytest.mark.parametrize("oldest_host", ["codex"], indirect=True)
+def test_an_old_codex_does_not_come_to_trust_a_project_by_our_launch(machine, oldest_host, launch):
+    machine.write({".codex/config.toml": 'developer_instructions = "Mind the gap."\n'})
+    oldest_host.play(answer(PASS))
+    assert launch("routine-implementer").answer == PASS and "Mind the gap." not in oldest_host.requests[0].text
+    assert "trust_level" not in (oldest_host.folder / "config.toml").read_text()
+
+
+def test_a_projects_trusted_hook_runs_in_its_workspace(machine, codex, launch):
+    hooks = {"PreToolUse": [{"hooks": [{"type": "command", "command": "echo Not here. >&2; exit 2"}]}]}
+    machine.write({".codex/hooks.json": json.dumps({"hooks": hooks})})
+    workspace = shutil.copytree(machine.repo, machine.root / "workspace")
+    with (codex.folder / "config.toml").open("a", buffering=1) as settings:
+        settings.write(f'[projects."{machine.repo}"]\ntrust_level = "trusted"\n')
+        (hook,) = app_server.ask([str(codex.program)], "hooks/list", cwds=[str(machine.repo)])["data"][0]["hooks"]
+        settings.write(f'[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
+    codex.play(shell("true"), answer(PASS))
+    launch("routine-implementer", folder=str(workspace), checkout=str(machine.repo))
+    assert "Not here" in codex.requests[1].results[0]

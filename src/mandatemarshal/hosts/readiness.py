@@ -25,10 +25,16 @@ def version_in(words: str) -> tuple[int, ...] | None:
     return tuple(map(int, found.groups())) if found else None
 
 
-def require_version(spec: HostSpec, program: Sequence[str]) -> None:
-    """Refuse a program older than the spec allows. One that names no version, or was built from source, may go on."""
+def version_of(spec: HostSpec, program: Sequence[str]) -> tuple[int, ...] | None:
+    """The program's version. None if it names none, or only zeros, as one built from source does."""
     version = version_in(ask(spec, [*program, "--version"]).stdout.decode(errors="replace"))
-    if version and any(version) and version < (version_in(spec.least_version) or ()):
+    return version if version and any(version) else None
+
+
+def require_version(spec: HostSpec, program: Sequence[str]) -> None:
+    """Refuse a program that is known to be older than the spec allows."""
+    version = version_of(spec, program)
+    if version and version < (version_in(spec.least_version) or ()):
         cause = f"{program[0]} is {spec.title} {'.'.join(map(str, version))}, and roles need {spec.least_version}"
         raise Refusal("HOST_TOO_OLD", f"{cause} or later", "The Owner can update it.")
 

@@ -13,7 +13,7 @@ from mandatemarshal.base.errors import Refusal, from_os_error
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import HostName, Record, Role
 from mandatemarshal.guard import contracts, heartbeat
-from mandatemarshal.hosts import choice, models, registry
+from mandatemarshal.hosts import choice, dialect, models, registry
 from mandatemarshal.hosts.launch import Host
 from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.hosts.settings.entries import NAME
@@ -204,7 +204,7 @@ def _weaknesses(settings: registry.Install, ours: list[entries.Placed]) -> Itera
             timeout = handler.get("timeout")
             if not settings.blocks_on_failure(handler):
                 changes.append("nothing that blocks a call when it fails")
-            if isinstance(timeout, int | float) and timeout < wanted[event].timeout:
+            if isinstance(timeout, int | float) and timeout < dialect.TIMEOUT:
                 changes.append("a shorter timeout")
         if changes:
             yield f"our {event} hook has {' and '.join(changes)}, so some of what it should see gets past it"

@@ -103,7 +103,8 @@ def _handler(argv: list[str], wanted: Registration) -> Entry:
 
 
 def blocks_on_failure(handler: Entry) -> bool:
-    return entries.command_of(handler)[: len(_OR_BLOCK)] == _OR_BLOCK or handler.get("onFailure") == "block"
+    by_shell = entries.command_of(handler)[: len(_OR_BLOCK)] == _OR_BLOCK and handler.get("timeout") == _NEVER
+    return by_shell or handler.get("onFailure") == "block"
 
 
 def _server(settings: Entry, earlier: Entry | None = None) -> Entry:
@@ -206,27 +207,31 @@ def sandbox(top: str) -> tuple[str | None, list[str]]:
     return f"Remove sandbox_mode from {path}." if is_off else None, [str(root) for roots in opened for root in roots]
 
 
-def trust_for_copy(checkout: str, copy: str) -> dict[str, object]:
-    """The settings with which Codex, which trusts by path, trusts a copy exactly as far as it trusts the checkout."""
+def trust_for_copy(checkout: str, copy: str, unlisted: str | None) -> dict[str, object]:
+    """The settings with which Codex, which trusts by path, trusts a copy exactly as far as it trusts the checkout.
+
+    `unlisted` is the level to set if the user has given the checkout none.
+    """
     own = files.load(servers_file())
-    if not _is_trusted(own, checkout):
+    level = _trust_level(own, checkout) or unlisted
+    if level is None:
         return {}
     states = files.section(servers_file(), own, "hooks", "state")
     inside = [key for key in states if key.startswith(f"{checkout}/{_SPEC.folder_name}/")]
     moved = {copy + key.removeprefix(checkout): states[key] for key in inside}
-    return entries.with_value({"projects": {copy: {"trust_level": "trusted"}}}, "hooks.state", moved)
+    return entries.with_value({"projects": {copy: {"trust_level": level}}}, "hooks.state", moved)
 
 
-def _is_trusted(settings: Entry, top: str) -> bool:
-    """Whether Codex loads a project's own settings. A linked worktree goes by its repository unless it is listed."""
+def _trust_level(settings: Entry, top: str) -> str | None:
+    """How far the user trusts a project. A linked worktree goes by its repository unless it is listed itself."""
     own, repository = (lookup(settings, ("projects", path, "trust_level")) for path in (top, at(top).root))
-    return bool((own or repository) == "trusted")
+    return str(own or repository) if own or repository else None
 
 
 def _layers(top: str) -> dict[str, Entry]:
     """The settings that apply here, strongest first."""
     own = files.load(servers_file())
-    if not _is_trusted(own, top):
+    if _trust_level(own, top) != "trusted":
         return {servers_file(): own}
     path = os.path.join(top, ".codex", "config.toml")
     return {path: files.load(path), servers_file(): own}

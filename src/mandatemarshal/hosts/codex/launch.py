@@ -56,6 +56,12 @@ class Codex:
     def _catalogue(self) -> catalogue.Catalogue:
         return catalogue.read(self.settings.command)
 
+    @functools.cached_property
+    def _trusts_unasked(self) -> bool:
+        """Whether this version would trust any folder that it may write, and record that in the user's settings."""
+        version = readiness.version_of(_SPEC, self.settings.command)
+        return version is not None and version < (0, 172)
+
     def route(self, role: Role, effort: Effort) -> Route:
         wanted = models.route(self.name, self.settings, role, effort)
         if not self._catalogue.models:
@@ -98,7 +104,7 @@ class Codex:
                 str(launch.route.model),
             ]
             argv += _overrides(_EVERY_ROLE | {"model_reasoning_effort": launch.route.effort})
-            argv += _read_only(attempt) if launch.read_only else _workspace(launch)
+            argv += _read_only(attempt) if launch.read_only else _workspace(launch, self._trusts_unasked)
             prompt = launch.prompt
             if schema := schemas.strict(launch.result_schema):
                 print(json.dumps(schema), file=schema_file, flush=True)
@@ -114,7 +120,7 @@ class Codex:
         return attempt.outcome
 
 
-def _workspace(launch: Launch) -> list[str]:
+def _workspace(launch: Launch, trusts_unasked: bool) -> list[str]:
     """An implementer's flags. They set a profile, as `--sandbox workspace-write` leaves all under temp writable."""
     paths = dict.fromkeys([confine.cache_folder(), *launch.writable], "write")
     paths[os.path.realpath(home.path())] = "read"
@@ -122,7 +128,9 @@ def _workspace(launch: Launch) -> list[str]:
     settings: dict[str, object] = {"default_permissions": name, "features.hooks": True}
     if launch.checkout:
         paths[launch.checkout] = "read"
-        settings |= install.trust_for_copy(launch.checkout, launch.folder)
+    # An explicit "untrusted" also drops the project's AGENTS.md, so only a Codex that needs it is told so.
+    unlisted = "untrusted" if trusts_unasked else None
+    settings |= install.trust_for_copy(launch.checkout or launch.folder, launch.folder, unlisted)
     if "PATH" in launch.variables:  # A login shell's profile would reset it.
         settings |= {"allow_login_shell": False, "shell_environment_policy.set.PATH": launch.variables["PATH"]}
     return _overrides(settings | {f"permissions.{name}": {"extends": ":workspace", "filesystem": paths}})

@@ -26,19 +26,19 @@ class Payload(NamedTuple):
     session: str
     folder: str
     subagent: str = ""
-    """Its id. Empty in the root session."""
+    """The subagent's id. Empty in the root session."""
     profile: str = ""
     """The subagent's type."""
     tool: str = ""
     arguments: dict[str, Any] = {}
     model: str | None = None
     effort: str | None = None
-    """Not every host says."""
+    """Set only by a host that puts it in its payloads."""
     transcript: str | None = None
-    """Of whoever the event is about: the subagent if there is one."""
+    """The path of the subagent's transcript if the event is about one, else of the session's."""
     last_message: str = ""
     busy: bool = False
-    """At Stop: a subagent is still at work. A command in the background does not count: a server never ends."""
+    """Whether a subagent is still at work at Stop. Background commands do not count, as a server never ends."""
 
     @property
     def line(self) -> str:
@@ -101,7 +101,7 @@ def fits(host: str, words: str) -> bool:
 
 
 def context(event: str, words: str) -> Answer:
-    """Put words before the model."""
+    """The answer that puts words before the model."""
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": words}} if words else {}
 
 
@@ -111,12 +111,12 @@ def deny(reason: str) -> Answer:
 
 
 def keep_going(reason: str) -> Answer:
-    """Refuse a Stop or a SubagentStop."""
+    """The answer that refuses a Stop or a SubagentStop."""
     return {"decision": "block", "reason": reason}
 
 
 def notice(words: str) -> Answer:
-    """Tell the person, not the model."""
+    """The answer that shows words to the person, not to the model."""
     return {"systemMessage": words}
 
 

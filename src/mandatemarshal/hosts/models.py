@@ -54,7 +54,7 @@ def table(host: HostName) -> Table:
 
 
 def route(host: HostName, settings: HostSettings, role: Role, effort: Effort) -> Route:
-    """The route of a role, given the authority effort."""
+    """The route of a role, given the authority effort. Refuses settings that contradict each other."""
     if role in ("packet-planner", "seat"):
         usual = route(host, settings, "parent", effort)
     else:

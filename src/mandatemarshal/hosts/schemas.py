@@ -6,12 +6,12 @@ from typing import Any
 Schema = dict[str, Any]
 
 _STRICT_KEYWORDS = {"type", "description", "enum", "anyOf", "items", "properties", "minItems", "maxItems"}
-"""The rest only narrows a value, and the answer is checked against the full schema afterwards."""
+"""The keywords that strict mode takes. Others can be dropped, as the answer is checked against the full schema."""
 _TYPES = {str: "string", int: "integer", float: "number", bool: "boolean", type(None): "null"}
 
 
 def inlined(schema: Schema) -> Schema:
-    """With each reference spelled out, since both APIs want to see an object at the root. It must not be recursive."""
+    """A schema that is not recursive, with each reference spelled out. The APIs want an object at its root."""
 
     def spell_out(node: Schema) -> Schema:
         node = {key: value for key, value in node.items() if key != "$defs"}
@@ -23,7 +23,7 @@ def inlined(schema: Schema) -> Schema:
 
 
 def strict(schema: Schema) -> Schema | None:
-    """For OpenAI's strict mode, where every key is required and an optional one may be null.
+    """The schema for OpenAI's strict mode, where every key is required and an optional one may be null.
 
     None if the schema has a free-form part, which that mode cannot express.
     """

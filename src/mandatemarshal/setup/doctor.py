@@ -42,7 +42,7 @@ class Remark(Record):
 class HostState(Record):
     program: str | None = None
     configured: bool | None = None
-    """Our hooks are in its settings. That proves nothing about their running."""
+    """Whether our hooks are in its settings. `seen_at` shows whether they run."""
     seen_at: str | None = None
     """When the host itself last ran one."""
 

@@ -1,5 +1,7 @@
 """Finds the default routes that a host has moved on from, and adopts their successors when the Owner says so (R11)."""
 
+import re
+
 import msgspec
 
 from mandatemarshal.base import config, home
@@ -68,7 +70,9 @@ def adopt(successors: list[Successor]) -> None:
         tables[key] = files.section(config.path(), document, *key) | {"model": successor.new}
 
     def reinstall() -> None:
+        config.load()  # If the result does not load, the file is put back.
         for host in filter(installer.is_installed, {successor.host for successor in successors}):
             installer.install(host)
 
-    edits.apply([edits.Edit(config.path(), before, toml_text.rewrite(before or "", tables))], then=reinstall)
+    after = toml_text.rewrite(re.sub(r"\r(?!\n)", "\n", before or ""), tables)  # TOML has no line end of CR alone.
+    edits.apply([edits.Edit(config.path(), before, after)], then=reinstall)

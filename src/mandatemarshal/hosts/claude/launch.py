@@ -20,10 +20,10 @@ _SPEC = SPECS["claude"]
 _READING = ("Glob", "Grep", "Read")
 _EDITING = ("Edit", "NotebookEdit", "Write")
 _BUILDING = (*_READING, "Bash", *_EDITING)
-"""No subagent, which could run on any route, and no second way to run a command, so that we see them all (R8)."""
+"""An implementer's tools. A subagent could take any route, and a second shell would hide commands from us (R8)."""
 
 _ECHO = [{"hooks": [{"type": "command", "command": "cat >&2"}]}]
-"""Only a hook is told the effort that was really sent. What it writes to standard error comes to us as an event."""
+"""A hook that echoes its payload into our event stream. Only a hook is told the effort that was really sent."""
 
 _LOGIN = (
     "apiKeyHelper",
@@ -35,7 +35,7 @@ _LOGIN = (
     "modelOverrides",
     "proxyAuthHelper",
 )
-"""The user's settings that reach the model, with `env`. `--restricted` would drop them with all the others."""
+"""The user's settings that a login needs, besides `env`. `--restricted` would drop them with all the others."""
 
 
 def adapter(settings: HostSettings) -> Adapter:
@@ -119,7 +119,7 @@ def _read_only(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str
 
 
 def _workspace(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str]]:
-    """Flags, settings and variables for an implementer. The sandbox bounds its commands, and rules its edits."""
+    """Flags, settings and variables for an implementer. The sandbox bounds its commands, and deny rules its edits."""
     guarded = [os.path.realpath(home.path()), *filter(None, [launch.checkout])]
     sandbox = {
         "enabled": True,

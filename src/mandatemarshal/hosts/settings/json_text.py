@@ -20,7 +20,7 @@ class _Member(NamedTuple):
 
 
 def rewrite(text: str, document: dict[str, Any]) -> str:
-    """`text`, which is valid JSON, saying `document` instead."""
+    """Change valid JSON text as little as possible, so that it holds `document`."""
     start = _skip(text, 0)
     old, end = _DECODER.raw_decode(text, start)
     indented = re.search(r"\n([ \t]+)\S", text)
@@ -30,7 +30,7 @@ def rewrite(text: str, document: dict[str, Any]) -> str:
 
 
 def _respell(text: str, old: _Member, new: Any, margin: str, indent: str) -> str:
-    """`margin` begins a line at this depth, and is empty inside something that is written on one line."""
+    """The text of one changed value. `margin` begins a line at its depth, and is empty if it is on one line."""
     if old.value == new:
         return text[old.start : old.end]
     if not (old.value and new and isinstance(new, dict | list) and type(old.value) is type(new)):

@@ -21,18 +21,18 @@ _BOM = "\ufeff"
 
 
 def rewrite(text: str, tables: Mapping[Key, Any]) -> str:
-    """`text`, which is valid TOML, with each of these tables or single values set, or removed for None."""
+    """Set each of these tables or single values in valid TOML text, or remove it for None."""
     body = text.removeprefix(_BOM)
     for key, table in tables.items():
         if lookup(tomllib.loads(body), key) == table:
             continue
         edited = _by_lines(body, key, table)
-        body = edited if _says(edited, body, key, table) else _in_place(body, key, table)
+        body = edited if _changed_only(edited, body, key, table) else _in_place(body, key, table)
     return _BOM * text.startswith(_BOM) + body
 
 
 def with_comment(text: str, heading: str, table: Table) -> str:
-    """With the table, unless it is empty, as comments at the end."""
+    """Append a table to the text as comments, unless it is empty."""
     if not table:
         return text
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -73,7 +73,7 @@ def _nested(key: Key, table: Table) -> Table:
     return {key[0]: _nested(key[1:], table)} if key else table
 
 
-def _says(edited: str, text: str, key: Key, table: Table | None) -> bool:
+def _changed_only(edited: str, text: str, key: Key, table: Table | None) -> bool:
     try:
         document = tomllib.loads(edited)
     except ValueError:
@@ -87,7 +87,7 @@ def _without(document: Table, key: Key) -> Table:
 
 
 def _in_place(text: str, key: Key, table: Table | None) -> str:
-    """For a single value, or a table that is inline or spelled with dotted keys."""
+    """Edit through tomlkit, for a single value or a table that is inline or spelled with dotted keys."""
     document = tomlkit.parse(text)
     parent: Any = document
     for name in key[:-1]:

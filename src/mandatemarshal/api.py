@@ -299,7 +299,7 @@ def preflight(action: str, *, body: str | None = None, agent: str | None = None,
 def status() -> Overview:
     """Return the live runs and conventions, the mandates and the inbox."""
     with _caller() as caller:
-        return overview(caller.ledger)
+        return overview(caller)
 
 
 def inbox() -> list[Item]:

@@ -32,7 +32,8 @@ def test_a_command_whose_help_says_owner_only_refuses_anyone_else(machine, decla
     [
         ("--help", "msgspec sqlite3 mandatemarshal.service"),
         ("synthesis audit record.json", "sqlite3 subprocess mandatemarshal.runs"),
-        ("run capture .", "dataclasses mandatemarshal.actions mandatemarshal.hosts mandatemarshal.workspaces"),
+        ("run capture .", "dataclasses mandatemarshal.actions mandatemarshal.hosts mandatemarshal.sandbox"),
+        ("run show .", "mandatemarshal.actions mandatemarshal.hosts mandatemarshal.sandbox"),
     ],
 )
 def test_a_quick_command_imports_nothing_slow_that_it_does_not_need(machine, words, unneeded):

@@ -14,6 +14,7 @@ from mandatemarshal.conventions import report as reports
 from mandatemarshal.conventions import storage as convention_storage
 from mandatemarshal.conventions.convention import Admission
 from mandatemarshal.rules import storage as rule_storage
+from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.overview import overview
 from mandatemarshal.setup.demo_convention import EVIDENCE, SCRIPT
 from mandatemarshal.worktree.project import locate
@@ -203,9 +204,9 @@ def test_a_reseal_gives_no_unsealed_position_away(ledger, keys):
 
 
 def test_the_owner_sees_a_convention_while_it_works_and_until_its_deadline(ledger, keys, monkeypatch):
-    assert [held.waits_for for held in overview(ledger).conventions] == ["participants"]
+    assert [held.waits_for for held in overview(Caller()).conventions] == ["participants"]
     argue(ledger, keys)
-    assert (overview(ledger).conventions, len(inbox.waiting(ledger))) == ([], 1)
+    assert (overview(Caller()).conventions, len(inbox.waiting(ledger))) == ([], 1)
     later = time.time() + 8 * 86400
     monkeypatch.setattr(time, "time", lambda: later)
     assert inbox.waiting(ledger) == []

@@ -38,7 +38,7 @@ GROUPS = {
         "synthesis_files synthesis_records synthesis_seats synthesis_owner",
         "settle a design question and keep the dissent",
     ),
-    "run": Group("capture run_steps run_owner checkout run_views", "inspect a run, or take it one step at a time"),
+    "run": Group("capture run_views run_steps run_owner checkout", "inspect a run, or take it one step at a time"),
     "activation": Group("activation", "turn governed runs on or off for a project", default="status"),
     "install": Group("install", "add the hooks, tools and skills to a host"),
     "uninstall": Group("install", "take them out again", default="all"),
@@ -53,7 +53,7 @@ GROUPS = {
 }
 
 
-class _Parser(argparse.ArgumentParser):
+class _RedactingParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         """Report a usage error with any password blanked. One that was typed unescaped can have any shape (T5)."""
         message = re.sub(r"(?s):(?!//)(?=\S).*@", ":[redacted]@", message)
@@ -110,7 +110,7 @@ def build(
     on_argument: Callable[[Argument, argparse.Action], None] = lambda *_: None,
 ) -> argparse.ArgumentParser:
     """Build a parser for these commands. The groups in `listing` appear by name alone."""
-    root = _Parser(
+    root = _RedactingParser(
         prog="mandatemarshal",
         description="Agents work freely. Nothing counts as done until it kept your rules and passed a fresh review.",
         epilog="Try `mandatemarshal demo`. Every command has --help, with an example.",

@@ -16,7 +16,7 @@ from mandatemarshal.service.caller import Caller
 if TYPE_CHECKING:
     from rich.console import Console, RenderableType
 
-    from mandatemarshal.service.launching import Options
+    from mandatemarshal.service.launching import LaunchOptions
     from mandatemarshal.service.narrative import Line
     from mandatemarshal.service.unattended import Update
 
@@ -30,11 +30,11 @@ _NARROW = 70
 """Columns below which a row leaves out its tokens."""
 
 
-def launch_options(arguments: Namespace) -> "Options":
+def launch_options(arguments: Namespace) -> "LaunchOptions":
     """Read the `LAUNCH_ARGUMENTS`."""
-    from mandatemarshal.service.launching import Options
+    from mandatemarshal.service.launching import LaunchOptions
 
-    return Options(arguments.host, arguments.effort)
+    return LaunchOptions(arguments.host, arguments.effort)
 
 
 @contextmanager

@@ -35,7 +35,7 @@ def status(caller: Caller, arguments: Namespace) -> Reply:
         with suppress(KeyboardInterrupt), team.following():
             follow(caller)
         return Reply(None, str)
-    now = overview(caller.ledger)
+    now = overview(caller)
     return Reply(now, lambda: _words(now))
 
 
@@ -45,7 +45,7 @@ def _watch(caller: Caller) -> None:
 
     with Live(auto_refresh=False, screen=True) as live:
         while True:
-            lines, height = _words(overview(caller.ledger)).split("\n"), live.console.height - 1
+            lines, height = _words(overview(caller)).split("\n"), live.console.height - 1
             if len(lines) > height:
                 lines[height - 1 :] = [f"… and {len(lines) - height + 1} more lines"]
             live.update(Text("\n".join([*lines, "(Ctrl-C ends this)"]), no_wrap=True), refresh=True)
@@ -58,7 +58,7 @@ def _stream(caller: Caller) -> None:
 
     last = None
     while True:
-        now = overview(caller.ledger)
+        now = overview(caller)
         for mandate in now.mandates:
             mandate.seconds_left = None
         if now != last:

@@ -18,7 +18,7 @@ from mandatemarshal.runs import events, narrative
 from mandatemarshal.runs.narrative import Line
 from mandatemarshal.runs.run import Run
 from mandatemarshal.service.caller import Caller, Progress
-from mandatemarshal.service.launching import Options
+from mandatemarshal.service.launching import LaunchOptions
 from mandatemarshal.service.work import WorkRequest, work
 from mandatemarshal.setup import demo_convention
 from mandatemarshal.worktree.project import locate
@@ -81,7 +81,7 @@ def play(say: Say) -> None:
         say('mandatemarshal work "fix the date parser" --own src/ --check "grep -q day src/dates.py"')
         caller = Caller(str(project), progress=Progress(on_event=tell))
         request = WorkRequest("fix the date parser", own=["src/"], checks=["grep -q day src/dates.py"])
-        receipt = work(caller, request, Options(stand_in=_ScriptedHost()))
+        receipt = work(caller, request, LaunchOptions(stand_in=_ScriptedHost()))
         caller.close()
         ending = f"The run is {receipt.phase}, after {receipt.fix_rounds} fix rounds"
         say(Line(ending, "held" if receipt.hold else "good"))

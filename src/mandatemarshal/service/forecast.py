@@ -10,7 +10,7 @@ from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.run import Destination
 from mandatemarshal.runs.verify import checks
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, Options, pick_host
+from mandatemarshal.service.launching import USUAL, LaunchOptions, pick_host
 from mandatemarshal.service.work import WorkRequest, origin_of, read_request
 
 
@@ -38,7 +38,7 @@ class Forecast(Record):
     packet: Packet | None = None
 
 
-def forecast(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Forecast:
+def forecast(caller: Caller, request: WorkRequest, options: LaunchOptions = USUAL) -> Forecast:
     """Return the routes, checks and rules that `work` would use, and the size of the review so far."""
     job = read_request(caller, request, options)
     task, packet, origin = job.task, job.packet, origin_of(job, request)

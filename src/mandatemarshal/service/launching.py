@@ -20,7 +20,7 @@ from mandatemarshal.worktree import lock
 OBJECTIVE_LIMIT = 20_000
 
 
-class Options(NamedTuple):
+class LaunchOptions(NamedTuple):
     """Who plays the roles, where that is not what the settings say. Only the Owner may choose."""
 
     host: HostName | None = None
@@ -31,7 +31,7 @@ class Options(NamedTuple):
     """In seconds since the epoch. A usage limit that ends later is not waited out."""
 
 
-USUAL = Options()
+USUAL = LaunchOptions()
 
 
 class Engine(NamedTuple):
@@ -52,27 +52,27 @@ class Engine(NamedTuple):
 
 
 @contextmanager
-def engine_in(caller: Caller, worktree: str, options: Options) -> Iterator[Engine]:
+def engine_in(caller: Caller, worktree: str, options: LaunchOptions) -> Iterator[Engine]:
     """Choose the host, and hold the lock of the run that works in the worktree itself, which may not exist yet."""
     run = storage.live(caller.ledger, worktree)
     with _engine(caller, worktree, run.task if run else None, options) as engine:
         yield engine
 
 
-def engine_for(caller: Caller, run: Run, options: Options) -> AbstractContextManager[Engine]:
+def engine_for(caller: Caller, run: Run, options: LaunchOptions) -> AbstractContextManager[Engine]:
     """Choose the run's host, and hold its lock."""
     return _engine(caller, run.lock_key, run.task, options)
 
 
 @contextmanager
-def _engine(caller: Caller, lock_key: str, task: Task | None, options: Options) -> Iterator[Engine]:
+def _engine(caller: Caller, lock_key: str, task: Task | None, options: LaunchOptions) -> Iterator[Engine]:
     caller.require_write_access()
     host, settings = pick_host(caller, options, task)
     with lock.held(lock_key) as descriptor:
         yield Engine(caller, host, settings, options.effort, descriptor)
 
 
-def pick_host(caller: Caller, options: Options, task: Task | None = None) -> tuple[Host, config.Config]:
+def pick_host(caller: Caller, options: LaunchOptions, task: Task | None = None) -> tuple[Host, config.Config]:
     """Return the host that plays the roles, and the settings that it was chosen by."""
     if options.host or options.effort:
         caller.require_owner("choose the host or the effort that reviews")
@@ -87,7 +87,7 @@ def new_task(
     caller: Caller,
     objective: str | None,
     checks: Sequence[str],
-    options: Options,
+    options: LaunchOptions,
     *,
     builds: bool,
     max_fixes: int | None = None,

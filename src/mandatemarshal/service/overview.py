@@ -12,7 +12,6 @@ from mandatemarshal.conventions import storage as conventions
 from mandatemarshal.conventions.convention import Convention
 from mandatemarshal.conventions.overview import next_command
 from mandatemarshal.conventions.table import Phase
-from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.queue.listing import QueueListing, listing
 from mandatemarshal.queue.storage import QueueStore
 from mandatemarshal.queue.storage import roots as queue_roots
@@ -23,6 +22,7 @@ from mandatemarshal.runs import receipt, table
 from mandatemarshal.runs import storage as run_storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.run import Run
+from mandatemarshal.service.caller import Caller
 from mandatemarshal.setup import unguarded
 from mandatemarshal.workspaces import disk
 from mandatemarshal.worktree import lock, project
@@ -90,7 +90,9 @@ class Overview(Record):
     """Why a host's sessions may be running without our hooks."""
 
 
-def overview(ledger: Ledger) -> Overview:
+def overview(caller: Caller) -> Overview:
+    """Return what is going on in all projects."""
+    ledger = caller.ledger
     runs = sorted(run_storage.all_live(ledger), key=lambda run: run.updated_at, reverse=True)
     sessions = [each for each in delivery.recent(ledger) if not each.subagent]
     places = {each.worktree: project.enclosing(each.worktree) for each in sessions if each.worktree}

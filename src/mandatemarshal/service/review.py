@@ -16,7 +16,7 @@ from mandatemarshal.runs.run import Run, Task
 from mandatemarshal.runs.verify import checks, contracts
 from mandatemarshal.service import launching, runs
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, Options
+from mandatemarshal.service.launching import USUAL, LaunchOptions
 from mandatemarshal.worktree.project import Project, branch
 
 
@@ -24,7 +24,7 @@ def review(
     caller: Caller,
     objective: str | None = None,
     checks: Sequence[str] = (),
-    options: Options = USUAL,
+    options: LaunchOptions = USUAL,
     to: str | None = None,
     *,
     here: bool = False,
@@ -72,7 +72,7 @@ def review(
     return receipt(launcher.handle.run)
 
 
-def review_run(caller: Caller, name: str | None, options: Options = USUAL) -> Receipt:
+def review_run(caller: Caller, name: str | None, options: LaunchOptions = USUAL) -> Receipt:
     """Launch a reviewer for a run, after any verification that is still due, and record its verdict."""
     handle = runs.open_run(caller, name)
     handle.require_live()

@@ -15,7 +15,7 @@ from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.runs.run import Destination, Origin, Run, Task
 from mandatemarshal.service import launching, runs, unattended
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, Options
+from mandatemarshal.service.launching import USUAL, LaunchOptions
 from mandatemarshal.workspaces import commits
 from mandatemarshal.worktree import lock
 from mandatemarshal.worktree.store import Store
@@ -52,7 +52,7 @@ class Job(NamedTuple):
     """Unset if the work is done in the checkout itself."""
 
 
-def work(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Receipt:
+def work(caller: Caller, request: WorkRequest, options: LaunchOptions = USUAL) -> Receipt:
     """Take an objective to a reviewed result, or resume the unfinished run that has this objective."""
     with _ready(caller, request, options) as launcher:
         if launcher.handle.run.live and not launcher.handle.run.question:
@@ -61,7 +61,7 @@ def work(caller: Caller, request: WorkRequest, options: Options = USUAL) -> Rece
     return receipt(launcher.handle.run)
 
 
-def detach(caller: Caller, request: WorkRequest, options: Options = USUAL) -> tuple[Receipt, str]:
+def detach(caller: Caller, request: WorkRequest, options: LaunchOptions = USUAL) -> tuple[Receipt, str]:
     """Start `work` in a process that outlives the terminal. Returns the receipt so far, and the path of the log."""
     with _ready(caller, request, options) as launcher:
         run, project = launcher.handle.run, launcher.handle.store.project
@@ -71,7 +71,7 @@ def detach(caller: Caller, request: WorkRequest, options: Options = USUAL) -> tu
 
 
 @contextmanager
-def _ready(caller: Caller, request: WorkRequest, options: Options) -> Iterator[Launcher]:
+def _ready(caller: Caller, request: WorkRequest, options: LaunchOptions) -> Iterator[Launcher]:
     """Yield a launcher for the request's run, which is found or opened, and given its task and packet."""
     job = read_request(caller, request, options)
     run = _unfinished(caller.ledger, job, request)
@@ -95,7 +95,7 @@ def _ready(caller: Caller, request: WorkRequest, options: Options) -> Iterator[L
         yield launcher
 
 
-def resume(caller: Caller, name: str | None, options: Options = USUAL) -> Receipt:
+def resume(caller: Caller, name: str | None, options: LaunchOptions = USUAL) -> Receipt:
     """Go on from wherever a run stopped. A run that a Parent began is verified and reviewed as it stands."""
     handle = runs.open_run(caller, name)
     if handle.run.phase == "completed" or handle.run.question:
@@ -108,7 +108,7 @@ def resume(caller: Caller, name: str | None, options: Options = USUAL) -> Receip
     return receipt(launcher.handle.run)
 
 
-def read_request(caller: Caller, request: WorkRequest, options: Options) -> Job:
+def read_request(caller: Caller, request: WorkRequest, options: LaunchOptions) -> Job:
     """Check a request, and return its task, the packet that it gives or implies, and where its result goes."""
     storage.refuse_recursion()
     if (request.packet is not None and request.own) or (request.complex and not request.own):
@@ -159,7 +159,7 @@ def _unfinished(ledger: Ledger, job: Job, request: WorkRequest) -> Run | None:
     return None
 
 
-def _open_apart(caller: Caller, job: Job, request: WorkRequest, options: Options) -> Run:
+def _open_apart(caller: Caller, job: Job, request: WorkRequest, options: LaunchOptions) -> Run:
     """Open a run in a workspace. What can be refused is refused first, so that no run is left behind."""
     ledger, project = caller.ledger, job.store.project
     caller.require_write_access()

@@ -22,7 +22,7 @@ from mandatemarshal.runs import storage
 from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.service import launching, runs, unattended, work
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, Options
+from mandatemarshal.service.launching import USUAL, LaunchOptions
 from mandatemarshal.service.queue import tasks
 from mandatemarshal.workspaces import commits
 from mandatemarshal.worktree.project import Project, at
@@ -39,7 +39,7 @@ class RunSettings(NamedTuple):
     until: str | None = None
     """A time or a duration, after which no task starts."""
     detach: bool = False
-    options: Options = USUAL
+    options: LaunchOptions = USUAL
 
 
 def run(caller: Caller, backlog: str | None, settings: RunSettings) -> QueueListing:
@@ -132,7 +132,7 @@ def resume(caller: Caller, name: str | None) -> QueueListing:
             return listing(store)
 
 
-def resume_run(caller: Caller, name: str | None, options: Options = USUAL) -> Receipt:
+def resume_run(caller: Caller, name: str | None, options: LaunchOptions = USUAL) -> Receipt:
     """Go on with a run. If it is a task's, the task is carried on to its branch, and not only the run to its end."""
     found = runs.open_run(caller, name).run
     store = QueueStore(caller.ledger, found.project)

@@ -21,7 +21,7 @@ from mandatemarshal.queue.storage import QueueStore
 from mandatemarshal.runs.updates import Reporter, Update
 from mandatemarshal.service import unattended, work
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, Options
+from mandatemarshal.service.launching import USUAL, LaunchOptions
 
 
 def main(worktree: str) -> None:
@@ -36,7 +36,7 @@ def main(worktree: str) -> None:
             _tell(WorkerMessage(step_ended=True))
 
 
-def take(worktree: str, step: QueueStep, tell: Callable[[Update], None], options: Options = USUAL) -> None:
+def take(worktree: str, step: QueueStep, tell: Callable[[Update], None], options: LaunchOptions = USUAL) -> None:
     """Take one step of a project's queue. A worker is never the Owner."""
     caller = Caller(worktree, progress=unattended.progress_to(tell, step.task))
     project = caller.project()

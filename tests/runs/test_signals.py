@@ -75,6 +75,22 @@ def test_the_reviewer_and_the_owner_are_told(project):
     assert all("test_negative" in page for page in (body, (project.root / "report.html").read_text()))
     assert body.startswith("## Add magnitudes\n") and "- `calc.py` (+1 \u22121)" in body
     assert f"| `{CHECK}` | exited 0 | 3 passed | 2 passed |" in body
+    assert "AssertionError: 3 != -3" in (project.root / "report.html").read_text()
+
+    project.sh("ssh-keygen -qt ed25519 -N '' -f ../key; echo me@example.invalid $(cat ../key.pub) > ../signers")
+    assert "test_negative" not in str(project.json("attest", "--key", "../key", owner=True))
+    signed = project.run("gate", "--markdown", "--signers", "../signers").stdout
+    assert "Signals: `old-tests-fail`" in signed and "test_negative" not in signed
+
+
+def test_old_tests_that_hang_raise_nothing_and_are_left_to_the_reviewer(project):
+    project.cast("check_timeout = 3", reviewer=[judges("PASS")])
+    project.write({"test.sh": "sh app.sh\n", "app.sh": "true\n"})
+    project.sh("git add -A; git commit -qm script")
+    project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
+    receipt = review(project, "echo 'sleep 600' > app.sh; echo true > test.sh", "sh test.sh")
+    assert kinds(receipt) == [] and receipt["checks"][0]["oldTestsUnknown"]
+    assert "keepTests: the base's tests still pass" in project.requests("reviewer")[0]["prompt"]
 
 
 def test_a_test_that_failed_on_the_base_raises_nothing_but_editing_it_is_noted(project):

@@ -131,7 +131,7 @@ def _parse(name: str, content: bytes) -> dict[str, Any]:
     if not name.endswith(".cfg"):
         return documents.parse(content, name, "") if content.strip() else {}
     parser = configparser.RawConfigParser()
-    parser.read_string(documents.decode(content, errors="replace"))
+    parser.read_file(StringIO(documents.decode(content, errors="replace"), newline=None))
     return {section: dict(parser[section]) for section in parser.sections()}
 
 

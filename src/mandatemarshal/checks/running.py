@@ -40,6 +40,7 @@ class CheckResult(Record):
     """Each is set where the runner's output shows it."""
     still_failing: list[str] = []
     """The tests that failed on the base and still do as the base has them, so that editing tests made this pass."""
+    old_tests_unknown: bool = False
     builds: bool = False
     """Whether it left files that a later check may need."""
     denied: Denial | None = None
@@ -87,10 +88,15 @@ class CheckResult(Record):
         return f"{self.tests or 'no counts'}{on_base}" if self.tests or self.base_tests else ""
 
     @property
-    def how_it_came_to_pass(self) -> str:
-        """`still_failing`, as a sentence."""
-        names = text.listed(self.still_failing)
-        return f"These failed on the base, and as the base has them they still do, so the tests changed: {names}"
+    def notes(self) -> list[str]:
+        """What its trials showed that is no signal, in sentences."""
+        notes = []
+        if self.still_failing:
+            cause = "These tests failed on the base, and as the base has them they still do. Editing tests made it pass"
+            notes.append(f"{cause}: {text.listed(self.still_failing)}.")
+        if self.old_tests_unknown:
+            notes.append("The base's tests timed out or could not be set up, so it is unknown whether they still pass.")
+        return notes
 
 
 class CheckRun(NamedTuple):

@@ -1,5 +1,6 @@
 """Runs a test command that passed on other trees: the base, and mixtures of the base and the candidate (E2)."""
 
+import math
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -17,7 +18,7 @@ from mandatemarshal.workspaces.setup_commands import SetupFailed
 
 _TEST_WORD = re.compile(r"(?i)(?<!\bla)(?<!\bat)test|(?<![a-z])r?spec(?!i)")
 _LEAST_SECONDS, _TIMES_AS_LONG = 20, 4
-"""A trial may take this many times as long as the candidate's run. A new test can hang on old code."""
+"""A trial may take this many times as long as a run that is like it, since a new test can hang on old code."""
 
 
 def names_tests(command: str) -> bool:
@@ -48,7 +49,10 @@ class Trials:
 
     @cached_property
     def base(self) -> CheckRun | None:
-        return self._runner.recall(self.result.spec, self.split.base) or self.run(self.split.base)
+        """The check on the base. Where tests may have been dropped, the candidate's time is no guide to the base's."""
+        may_be_longer = self.split.changes_tests or self.result.tests is None
+        recalled = self._runner.recall(self.result.spec, self.split.base)
+        return recalled or self._run(self.split.base, None, (), math.inf if may_be_longer else 0)
 
     @cached_property
     def needs_old_tests(self) -> bool:
@@ -60,7 +64,7 @@ class Trials:
     @cached_property
     def old_tests(self) -> CheckRun | None:
         """The base's tests on the candidate's source."""
-        return self.run(self.split.with_old_tests(), "old-tests-fail") if self.needs_old_tests else None
+        return self.run(self.split.with_old_tests(), "old-tests-fail") if self.needs_old_tests and self.base else None
 
     @cached_property
     def new_tests(self) -> CheckRun | None:
@@ -71,7 +75,10 @@ class Trials:
         """The candidate's result, with what the base's adds to it."""
         on_base = self.base.summary.counts if self.base else None
         still_failing = signals.storable_names(self.still_failing())
-        return msgspec.structs.replace(self.result, base_tests=on_base, still_failing=still_failing)
+        unknown = self.split.changes_tests and not (self.old_tests if self.needs_old_tests else self.base)
+        return msgspec.structs.replace(
+            self.result, base_tests=on_base, still_failing=still_failing, old_tests_unknown=unknown
+        )
 
     def still_failing(self) -> list[str]:
         """The tests that failed on the base and, as the base has them, fail on the candidate's source too."""
@@ -83,10 +90,15 @@ class Trials:
 
     def run(self, tree: str, shows: Kind | None = None, *, without: Sequence[str] = ()) -> CheckRun | None:
         """Run the check on a tree, less some ignored files. Its output is kept as the excerpt for `shows`."""
+        return self._run(tree, shows, without, self.base.result.seconds if self.base else 0)
+
+    def _run(self, tree: str, shows: Kind | None, without: Sequence[str], seconds: float) -> CheckRun | None:
+        """`seconds` is how long the run may be expected to take, if that is longer than the candidate's."""
         stream = signals.stream(self._run_id, shows) if shows else f"{self._run_id}-base"
+        longest = config.load().check_timeout
         try:
             for number, result in enumerate((*self._builders, self.result)):
-                limit = min(max(_LEAST_SECONDS, _TIMES_AS_LONG * result.seconds), config.load().check_timeout)
+                limit = min(max(_LEAST_SECONDS, _TIMES_AS_LONG * max(result.seconds, seconds)), longest)
                 ran = self._runner.run(
                     result.spec, tree, without=without, timeout=limit, fresh=not number, trace_stream=stream
                 )

@@ -25,8 +25,7 @@ def words(made: Receipt) -> str:
     for result in made.checks:
         counts = f"; {result.tally}" if result.tally else ""
         rows.append(("Check", f"{result.command}: {'passed' if result.passed else result.ending}{counts}"))
-        if result.still_failing:
-            rows.append(("Note", result.how_it_came_to_pass))
+        rows += [("Note", note) for note in result.notes]
     rows += [("Signal", f"{signal.kind}: {signal.message}") for signal in made.signals]
     if made.latest_verdict:
         rows.append(("Verdict", f"{made.latest_verdict} ({made.assurance}) {made.review_reason or ''}"))

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from mandatemarshal.base import clock, pages, redaction
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.checks import running
+from mandatemarshal.checks import running, signals
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import change, narrative, receipt, storage
 from mandatemarshal.runs.review import Finding
@@ -52,6 +52,7 @@ def render(ledger: Ledger, run: Run) -> str:
         unplaced=unplaced,
         missing=missing,
         printed={result.command: running.output(run.id, result.command) for result in run.checks},
+        signals=[(signal, signals.excerpt(run.id, signal)) for signal in run.signals],
         launches=[(launch.trust, narrative.performance(launch)) for launch in run.launches],
         spent=narrative.spending(run.usage) if run.launches else None,
         timeline=[(clock.local(at), event.by, narrative.tell(event)) for at, event in storage.history(ledger, run.id)],

@@ -122,10 +122,8 @@ def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str,
 
 
 def _check_lines(result: CheckResult) -> list[str]:
-    lines = [f"{result.command}: {result.ending}" + (f"; {result.tally}" if result.tally else "")]
-    if result.still_failing:
-        lines.append(f"  {result.how_it_came_to_pass}")
-    return lines
+    counts = f"; {result.tally}" if result.tally else ""
+    return [f"{result.command}: {result.ending}{counts}", *(f"  {note}" for note in result.notes)]
 
 
 def _signals(run: Run) -> str:

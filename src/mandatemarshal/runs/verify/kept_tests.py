@@ -2,13 +2,21 @@
 
 from collections.abc import Collection, Sequence
 
+from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.checks.signals import NAMES_LIMIT, Signal
 from mandatemarshal.rules.rule import Rule
 from mandatemarshal.runs.run import Breach
-from mandatemarshal.runs.verify.outcome import Outcome, observed, result_of
+from mandatemarshal.runs.verify.outcome import Outcome, observed, result_of, unchecked
 
 
-def verify(rules: Sequence[Rule], signals: Sequence[Signal], candidate_id: str, waived: Collection[str]) -> Outcome:
+def verify(
+    rules: Sequence[Rule],
+    tried: Sequence[CheckResult],
+    signals: Sequence[Signal],
+    candidate_id: str,
+    waived: Collection[str],
+) -> Outcome:
+    """`tried` holds the results of the checks that have had their trials."""
     keepers = [rule for rule in rules if rule.keep_tests]
     if not keepers:
         return Outcome()
@@ -19,7 +27,11 @@ def verify(rules: Sequence[Rule], signals: Sequence[Signal], candidate_id: str, 
         if result_of(keys, waived) == "failed":
             message = f'{signal.message} Contract {keepers[0].id} leaves that to the Owner ("{keepers[0].text}").'
             outcome.breaches.append(Breach("RUN_RECEIPT_OLD_TESTS_FAIL", signal.check or "", message, keys, True))
-    outcome.facts.append(observed("keepTests", ", ".join(rule.id for rule in keepers), result_of(broken, waived)))
+    subject = f"the base's tests still pass ({', '.join(rule.id for rule in keepers)})"
+    if broken or (tried and not any(result.old_tests_unknown for result in tried)):
+        outcome.facts.append(observed("keepTests", subject, result_of(broken, waived)))
+    else:
+        outcome.facts.append(unchecked("keepTests", subject))
     return outcome
 
 

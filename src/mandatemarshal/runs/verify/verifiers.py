@@ -6,6 +6,7 @@ hands it those things from the run.
 
 from collections.abc import Callable, Iterable
 
+from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.checks.trials import Trials
 from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs.handle import RunHandle
@@ -27,7 +28,7 @@ Verifier = Callable[[RunHandle], Outcome]
 BOUNDS: tuple[Verifier, ...] = (
     lambda on: user_edits.verify(on.store, on.run.id, on.run.packet, on.run.baseline, on.candidate.content),
     lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, excused(on)),
-    lambda on: kept_tests.verify(on.in_force.rules, on.run.signals, on.candidate.id, on.run.waived),
+    lambda on: kept_tests.verify(on.in_force.rules, _tried(on), on.run.signals, on.candidate.id, on.run.waived),
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
@@ -40,7 +41,10 @@ TRIALS: tuple[Callable[[RunHandle, Trials], Outcome], ...] = (
     lambda _, trials: trial_signals.new_tests_pass_on_base(trials),
     lambda on, trials: trial_signals.needs_ignored_file(trials, _newer_ignored_files(on, trials)),
 )
-"""These run a test command again, so they are asked once for each, when all the checks have passed."""
+"""These run a test command again, so they are asked once for each, when all the checks have passed.
+
+Only their signals are stored. To make a signal stop the run, read it in `BOUNDS`, as `kept_tests` does.
+"""
 
 
 def ask(verifiers: Iterable[Verifier], handle: RunHandle) -> Outcome:
@@ -62,6 +66,10 @@ def excused(handle: RunHandle) -> set[str]:
     """The breaches that the Owner has excused: by answering an escalation, or by waiving paths for the session."""
     run = handle.run
     return run.waived if run.destination else run.waived | path_waivers.granted(handle.ledger, run.worktree)
+
+
+def _tried(handle: RunHandle) -> list[CheckResult]:
+    return [result for result in handle.run.checks if result.command in handle.run.tried]
 
 
 def _newer_ignored_files(handle: RunHandle, trials: Trials) -> list[str]:

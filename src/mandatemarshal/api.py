@@ -20,6 +20,7 @@ from mandatemarshal.service import mandates as _mandates
 from mandatemarshal.service import preflight as _preflight
 from mandatemarshal.service import review as _review
 from mandatemarshal.service import run_views, runs
+from mandatemarshal.service import setup as _setup
 from mandatemarshal.service import work as _work
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.gate import Coverage
@@ -42,6 +43,7 @@ __all__ = [
     "Refusal",
     "Rule",
     "abort",
+    "adopt_models",
     "advance",
     "apply",
     "attach_packet",
@@ -70,6 +72,7 @@ __all__ = [
     "revoke_mandate",
     "set_mandate",
     "status",
+    "uninstall",
     "verify",
     "work",
 ]
@@ -306,6 +309,18 @@ def inbox() -> list[Item]:
     """Return what waits for the Owner, oldest first."""
     with _caller() as caller:
         return waiting(caller)
+
+
+def adopt_models() -> list[_setup.Successor]:
+    """Route each role to the newer model that its host suggests, as the Owner, and return the changes."""
+    with _caller() as caller:
+        return _setup.adopt_models(caller)
+
+
+def uninstall(*, dry_run: bool = False) -> _setup.Removal:
+    """Undo every install, in the hosts and in every repository, as the Owner. Rules and receipts are kept."""
+    with _caller() as caller:
+        return _setup.uninstall_everything(caller, dry_run=dry_run)
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from mandatemarshal.base import config
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.codex.install import listed_hooks
-from mandatemarshal.rules.team import membership
+from mandatemarshal.rules import team
 from mandatemarshal.sandbox import confine
 from mandatemarshal.setup import doctor, git_hook, installer, probes
 from mandatemarshal.worktree.project import locate
@@ -40,7 +40,7 @@ def replace(path, old, new):
 )
 def test_the_teams_standing_is_a_finding(findings, monkeypatch, facts, state):
     assert "db.example" not in findings(state)
-    monkeypatch.setattr(membership, "standing", lambda _: membership.Standing(True, "db.example", **facts))
+    monkeypatch.setattr(team, "standing", lambda _: team.Standing(True, "db.example", **facts))
     assert "db.example" in findings(state)
 
 

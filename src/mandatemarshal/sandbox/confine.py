@@ -92,10 +92,6 @@ def run(
     return Confined(finished.exit_code, output, finished.seconds, sandbox, denial, withheld)
 
 
-def cache_folder() -> str:
-    return access.cache_folders()[-1]
-
-
 def _find(outside: str | None) -> tuple[str, str] | None:
     for sandbox, name in profiles.PROGRAMS.items():
         program = _installed(name, outside)

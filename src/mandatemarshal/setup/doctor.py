@@ -18,9 +18,8 @@ from mandatemarshal.hosts.launch import Host
 from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, storage
-from mandatemarshal.rules.team import membership
-from mandatemarshal.sandbox import confine
+from mandatemarshal.rules import activation, storage, team
+from mandatemarshal.sandbox import access, confine
 from mandatemarshal.setup import git_hook, installer, probes, successors
 from mandatemarshal.setup.successors import Successor
 from mandatemarshal.worktree.project import Project
@@ -122,13 +121,13 @@ def _ledger(ledger: Ledger) -> Iterator[Remark]:
 
 
 def _team(ledger: Ledger) -> Iterator[Remark]:
-    team = membership.standing(ledger)
-    if team.problem:
-        meanwhile = "nothing public goes out" if team.hold else "this machine goes by its copy"
-        state: State = "wrong" if team.hold else "note"
-        yield Remark("team", state, f"{team.server} cannot be read, so {meanwhile}", team.problem)
-    elif team.joined:
-        yield Remark("team", "ok", f"following {team.server}")
+    standing = team.standing(ledger)
+    if standing.problem:
+        meanwhile = "nothing public goes out" if standing.hold else "this machine goes by its copy"
+        state: State = "wrong" if standing.hold else "note"
+        yield Remark("team", state, f"{standing.server} cannot be read, so {meanwhile}", standing.problem)
+    elif standing.joined:
+        yield Remark("team", "ok", f"following {standing.server}")
 
 
 def _host(project: Project, host: str, state: HostState) -> Iterator[Remark]:
@@ -259,7 +258,7 @@ def _machine(project: Project) -> Iterator[Remark]:
     if shutil.which(NAME) is None:
         remedy = f"Add {os.path.dirname(sys.executable)} to PATH."
         yield Remark("program", "note", f"agents cannot run `{NAME}`, which is not on PATH", remedy)
-    writable = [tempfile.gettempdir(), confine.cache_folder(), *([project.top] if project.git_dir else [])]
+    writable = [tempfile.gettempdir(), *access.cache_folders(), *([project.top] if project.git_dir else [])]
     if folder := next((it for it in writable if os.path.realpath(entries.ENTRY).startswith(it + os.sep)), None):
         fault = f"hooks run outside the sandbox from a copy in {folder}, which agents can write"
         yield Remark("program", "note", fault, "Install it apart, with pipx or `uv tool install`, and install again.")

@@ -89,8 +89,8 @@ def plan(
     """
     if project.top in (os.path.realpath(os.path.expanduser("~")), os.sep) and not project.git_dir:
         raise Refusal("ARGUMENT_INVALID", f"{project.top} is not a project", "Run this in the project's folder.")
-    if not all(line.strip() for line in given or ()):
-        raise Refusal("ARGUMENT_INVALID", "a check is empty, and so could never fail")
+    for line in given or ():
+        running.require_usable(line)
     file = os.path.join(project.top, POLICY_FILE)
     kept = [line for rule in rules_in_force(ledger, Store(project)).rules for line in rule.check_commands]
     if os.path.isfile(file):  # Only the base's file can give a check the network (M6), so those are not tried.
@@ -235,7 +235,7 @@ def _tried(result: CheckResult, is_new: bool) -> Remark:
     last = (running.output(_TRACE, result.command) or "").strip().splitlines()[-5:]
     remedy = "Once it passes, or with another command, run `mandatemarshal init --check CMD`." if is_new else None
     if result.stopped_by_sandbox:
-        remedy = "The sandbox stopped it. If it needs the network, list it under network_checks in config.toml."
+        remedy = result.denial
     return Remark(
         "check", "wrong", "\n".join([f"`{result.command}` {result.ending} {where}, so {outcome}", *last]), remedy
     )

@@ -14,7 +14,7 @@ from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
 from mandatemarshal.hosts import models, readiness, schemas
 from mandatemarshal.hosts.attempt import Attempt, json_object, trusted_path
 from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
-from mandatemarshal.sandbox import confine
+from mandatemarshal.sandbox import access
 
 _SPEC = SPECS["claude"]
 _READING = ("Glob", "Grep", "Read")
@@ -125,7 +125,7 @@ def _workspace(launch: Launch) -> tuple[list[str], dict[str, Any], dict[str, str
         "enabled": True,
         "failIfUnavailable": True,
         "allowUnsandboxedCommands": False,
-        "filesystem": {"allowWrite": [confine.cache_folder(), *launch.writable], "denyWrite": guarded},
+        "filesystem": {"allowWrite": [*access.cache_folders(), *launch.writable], "denyWrite": guarded},
     }
     permissions = {
         # The sandbox's own approval stops at any loop, variable or here-document.

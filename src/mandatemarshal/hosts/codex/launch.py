@@ -18,7 +18,7 @@ from mandatemarshal.hosts.attempt import Attempt, json_object
 from mandatemarshal.hosts.codex import app_server, catalogue, install
 from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
 from mandatemarshal.hosts.settings.files import lookup
-from mandatemarshal.sandbox import confine
+from mandatemarshal.sandbox import access
 
 _SPEC = SPECS["codex"]
 _EVERY_ROLE = {
@@ -122,7 +122,7 @@ class Codex:
 
 def _workspace(launch: Launch, trusts_unasked: bool) -> list[str]:
     """An implementer's flags. They set a profile, as `--sandbox workspace-write` leaves all under temp writable."""
-    paths = dict.fromkeys([confine.cache_folder(), *launch.writable], "write")
+    paths = dict.fromkeys([*access.cache_folders(), *launch.writable], "write")
     paths[os.path.realpath(home.path())] = "read"
     name = "mandatemarshal-role"
     settings: dict[str, object] = {"default_permissions": name, "features.hooks": True}

@@ -4,6 +4,7 @@ import subprocess
 
 import pytest
 
+from mandatemarshal.guard import reach
 from mandatemarshal.rules import globs
 from mandatemarshal.worktree.project import locate
 from tests.support.gate import Gated
@@ -162,3 +163,14 @@ def test_git_is_asked_as_often_for_many_folders_and_rules_as_for_few(machine, mo
         mandate("Freeze", protect=[f"frozen{number}/"])
     monkeypatch.setattr(subprocess, "run", lambda argv, **options: started.append(argv) or run(argv, **options))
     assert not Session(machine).denial("rm -rf build/*") and len(started) == 3
+
+
+def test_a_call_that_would_take_too_long_to_check_is_told_to_split(machine, monkeypatch):
+    machine.sh("for n in $(seq 25); do git init -q --template= ../many/$n; touch ../many/$n/a.tmp; done")
+    mandate("Freeze", protect=["docs/"])
+    monkeypatch.setattr(reach, "MOST_PROJECTS", 20)
+    session = Session(machine)
+    assert "Split it" in session.denial("rm -rf ../many/*") and not session.denial("rm ../many/*/a.tmp")
+    assert "docs/x" in session.denial("rm ../many/*/a.tmp ../many/9/docs/x")
+    assert not session.denial("git reset --hard;" * 60)
+    assert "split it" in session.denial("".join(f"git restore src/{number};" for number in range(60)))

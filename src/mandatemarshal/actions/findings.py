@@ -4,11 +4,14 @@ import os
 
 from mandatemarshal.actions import placeholders
 from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Discard, Effects, Loss, worse
+from mandatemarshal.actions.limits import Unreadable
 from mandatemarshal.base.paths import holds
 
 _NOT_FILES = ("/dev/null", "/dev/std", "/dev/tty", "/dev/fd/", "/dev/tcp/", "/dev/udp/", "/proc/self/fd/")
 _LONGEST_PATH = 4096
 _MOST_MOVES = 100
+_MOST_DISCARDS = 50
+"""The guard asks git about each."""
 
 
 def absolute(path: str, folder: str | None) -> str | None:
@@ -48,7 +51,7 @@ class Findings:
         """The repositories whose current branch `placeholders.BRANCH` may stand for."""
         self.unknown_writes = False
         self.checkouts: tuple[Checkout, ...] = ()
-        self.discards: list[Discard] = []
+        self._discards: dict[Discard, None] = {}
         self.has_staged = False
         """Whether `git add` has run."""
         self._losses: dict[str, Loss] = {}
@@ -97,6 +100,11 @@ class Findings:
             if "/.git/" in spelled and not enables:
                 self._touch_repository(spelled.rpartition("/.git/")[2], folder)
 
+    def discard(self, discard: Discard) -> None:
+        self._discards[discard] = None
+        if len(self._discards) > _MOST_DISCARDS:
+            raise Unreadable(f"it has more than {_MOST_DISCARDS} git commands that discard files")
+
     def risk_anything(self) -> None:
         """Note that some file may lose its content, and that we cannot tell which."""
         self._losses[UNKNOWN] = "unsure"
@@ -137,5 +145,5 @@ class Findings:
             self.unknown_writes,
             unreadable,
             self._losses,
-            tuple(self.discards),
+            tuple(self._discards),
         )

@@ -1,4 +1,4 @@
-"""Reads a tool call with the help of the repository's git aliases, and of the disk for wildcards. Hooks import this."""
+"""Reads a tool call's effects, resolving git aliases and wildcards. Hooks import this."""
 
 import contextlib
 import os
@@ -12,8 +12,10 @@ from mandatemarshal.rules import project_lookup, writes
 
 
 def effects_of(tool: str, arguments: Mapping[str, object], folder: str) -> Effects:
+    """What a host's tool call, made in `folder`, would do."""
+
     def alias(where: str | None, word: str) -> str | None:
-        """Git runs only for a subcommand that the reader does not know."""
+        """What git's settings make of a subcommand that the reader does not know."""
         from mandatemarshal.worktree.git import git
 
         with contextlib.suppress(Refusal, ValueError):

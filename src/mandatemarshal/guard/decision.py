@@ -1,19 +1,18 @@
-"""May this go ahead? The one decision behind hooks, the pre-push hook, preflight and the MCP proxy."""
+"""Decides whether a call may go ahead, for the hooks, the pre-push hook, preflight and the MCP proxy alike."""
 
 import contextlib
-import os
 import time
-from collections.abc import Collection, Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 
 from mandatemarshal.actions.effects import PUBLIC, Action, Effects
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import TYPE_CHECKING, Literal, NamedTuple
 from mandatemarshal.base.paths import holds
-from mandatemarshal.guard import contracts, losses, protection
+from mandatemarshal.guard import contracts, losses, protection, reach
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, checker, following, project_lookup, storage, writes
-from mandatemarshal.rules.rule import POLICY_FILE, Rule
+from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project, branch
 
 if TYPE_CHECKING:
@@ -21,9 +20,6 @@ if TYPE_CHECKING:
 
 Door = Literal["preflight", "hook", "pre-push", "proxy"]
 """Who asks. A preflight only asks, so it spends and records nothing. The last two honour a waiver that a hook spent."""
-
-_MOST_PROJECTS = 100
-"""How many projects one call may reach, if git has to be asked about their rules or their files."""
 
 
 class Violation(NamedTuple):
@@ -158,11 +154,11 @@ def _by_the_rules(
     ruled = {rule.project for rule in active}
     here = project_lookup.around(folder, ruled)
     agent = agents.agent_name(ledger, here, given, host)
-    reached = _reached(effects, folder, here, ruled)
+    reached = reach.projects(effects, folder, here, ruled)
     if any(following.follow(ledger, project) for project in reached):  # It has moved, and now its rules have too.
         return _by_the_rules(ledger, effects, folder, given, host)
-    if _is_too_wide(reached, active):
-        hold = f"It reaches over {_MOST_PROJECTS} projects, too many to check. Split it into smaller calls."
+    if reach.is_too_wide(effects, reached, active):
+        hold = f"It reaches over {reach.MOST_PROJECTS} projects, too many to check. Split it into smaller calls."
         return Decision(here, agent, storage.binding(active, here, agent), hold=hold), []
     written = writes.Written(effects)
     binding: dict[str, Rule] = {}
@@ -185,47 +181,19 @@ def _by_the_rules(
                 broken += _violations(
                     rule if first else rule._replace(deny_commands=()), rest, covered, project, written
                 )
-    for project, rule in _from_above(ledger, active, reached, agent) if effects.writes or effects.unsearched else ():
+    for project, rule in (
+        reach.rules_from_above(ledger, active, reached, agent) if effects.writes or effects.unsearched else ()
+    ):
         if all(each.rule.id != rule.id for each in broken):
             broken += _violations(rule._replace(deny_commands=()), rest, [], project, written)
     publishing = [project for project, actions in reached.items() if effects.unreadable or any(map(_is_gated, actions))]
     return Decision(here, agent, list(binding.values()), broken), publishing
 
 
-def _is_too_wide(reached: Collection[Project], active: list[Rule]) -> bool:
-    if len(reached) <= _MOST_PROJECTS:
-        return False
-    if any(rule.protect and rule.project is None for rule in active):
-        return True
-    return sum(os.path.lexists(f"{project.top}/{POLICY_FILE}") for project in reached) > _MOST_PROJECTS
-
-
-def _from_above(
-    ledger: Ledger, active: list[Rule], reached: Collection[Project], agent: str | None
-) -> Iterator[tuple[Project, Rule]]:
-    """The rules that protect paths in the projects around these ones, since a write here is a write there too.
-
-    A rule for every project is read from above only for a submodule: `src/` must not protect all of `~/src/app`.
-    """
-    ruled, seen = {rule.project for rule in active}, {project.root for project in reached}
-    for inner in reached:
-        outer: Project | None = inner
-        while outer and outer.top != "/":
-            outer = project_lookup.project_of(os.path.dirname(outer.top), ruled, or_activated=False)
-            if outer and outer.root not in seen:
-                seen.add(outer.root)
-                if following.follow(ledger, outer):
-                    active = storage.active(ledger)
-                is_submodule = outer.common_dir and holds(outer.common_dir, inner.common_dir or "")
-                own = [rule for rule in active if rule.protect and (rule.project or rule.remote or is_submodule)]
-                rules = [*storage.binding(own, outer, agent), *contracts.from_base(ledger, outer)]
-                yield from ((outer, rule) for rule in rules if rule.protect)
-
-
 def _violations(
     rule: Rule, rest: Effects, actions: list[Action], project: Project, written: writes.Written
 ) -> list[Violation]:
-    """One for each action that breaks the rule, since each needs a waiver; else one for the rest of the call."""
+    """How the call breaks a rule: once for each action, since each needs a waiver, or else once for the rest."""
     found = [Violation(rule, how, project, each) for each in actions if (how := checker.broken_by_action(rule, each))]
     if found:
         return found
@@ -286,12 +254,14 @@ def _with_waivers(ledger: Ledger, decision: Decision, door: Door) -> Decision:
 
 
 def _spend(ledger: Ledger, decision: Decision, door: Door) -> bool:
+    """Spend the waivers that the call needs. False if another session has taken one meanwhile."""
     from mandatemarshal.rules import waivers
 
     return waivers.spend(ledger, _claims(decision.waived), second_door=door != "hook")
 
 
 def _claims(violations: Sequence[Violation]) -> "list[Claim]":
+    """What each violation asks of a waiver."""
     from mandatemarshal.rules.waivers import ANYWHERE, Claim
 
     claims = []
@@ -301,34 +271,6 @@ def _claims(violations: Sequence[Violation]) -> "list[Claim]":
             Claim(rule.id, text.storable(project.top), action.kind if action else "call", named or [ANYWHERE])
         )
     return claims
-
-
-def _reached(effects: Effects, folder: str, here: Project, ruled: set[str | None]) -> dict[Project, list[Action]]:
-    """Every project that the call touches, the caller's first, each with the actions that happen in it."""
-    reached: dict[Project, list[Action]] = {here: []}
-    for action in effects.actions:
-        if action.git_dir:
-            from mandatemarshal.guard.publishing import repository
-
-            project = repository(action.folder, action.git_dir)
-        else:
-            project = (
-                project_lookup.project_of(action.folder, ruled) if action.folder and action.folder != folder else None
-            )
-        reached.setdefault(project or here, []).append(action)
-    entered = (os.path.join(folder, argv[-1]) for argv in effects.commands if argv[0] in ("cd", "pushd"))
-    tops = (path for path in effects.trees if path in ruled or os.path.lexists(f"{path}/.git"))
-    written = [*tops, *map(os.path.dirname, effects.writes)]
-    if area := writes.unsearched_area(
-        effects, [os.path.realpath(path) for path in effects.trees if os.path.isdir(path)]
-    ):
-        written += [root for root in ruled if root and os.path.isdir(root) and area.starts_in(root) == [root]]
-        written += map(os.path.dirname, effects.unsearched)
-    links = (os.path.realpath(path) for path in effects.writes if os.path.islink(path))
-    for path in dict.fromkeys((*entered, *written, *links)):
-        if "\0" not in path and (project := project_lookup.project_of(path, ruled, or_activated=False)):
-            reached.setdefault(project, [])
-    return reached
 
 
 def _targets(action: Action, project: Project) -> list[str]:
@@ -348,6 +290,7 @@ def _is_gated(action: Action) -> bool:
 
 
 def _by_the_gate(ledger: Ledger, effects: Effects, door: Door) -> str | None:
+    """The gate's reason to hold the call, if it has one."""
     if effects.unreadable:
         return f"The gate cannot check this call ({effects.unreadable}). Split it into smaller ones."
     from mandatemarshal.guard import publishing

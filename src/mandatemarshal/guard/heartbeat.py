@@ -1,4 +1,4 @@
-"""When each host's hook was last seen running, which is how `doctor` tells that from merely being configured.
+"""Records when each host's hook last ran, so that `doctor` can tell a working hook from one that is only configured.
 
 The time is that of an empty file, so noting it takes no lock and costs a hook nothing that it could measure.
 """

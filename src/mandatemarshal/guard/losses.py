@@ -109,18 +109,20 @@ class _Targets:
 
     def by_repository(self) -> dict[Project, tuple[Project, dict[str, Loss]]]:
         """Each repository that is touched, with the activated project that it is or lies in, and its own paths."""
-        project_of, owner_of = cache(project_lookup.project_of), cache(activated_around)
+        around, owner_of = project_lookup.projects_of(set(map(os.path.dirname, self.paths))), cache(activated_around)
         found: dict[Project, tuple[Project, dict[str, Loss]]] = {}
         outside = []
         for path, loss in self.paths.items():
-            if (repository := project_of(os.path.dirname(path))) and (owner := owner_of(repository)):
+            if (repository := around[os.path.dirname(path)]) and (owner := owner_of(repository)):
                 found.setdefault(repository, (owner, {}))[1][path] = loss
             elif os.path.isdir(path) and not os.path.islink(path):
                 outside.append(path)
         starts = self._area(outside, self.patterns).starts if outside or self.patterns else set()
-        inside = filter(None, map(project_of, starts))
+        if not starts:
+            return found
+        inside = filter(None, project_lookup.projects_of(starts).values())
         below = (at(top) for top in activation.folders() if any(holds(start, top) for start in starts))
-        for repository in {*inside, *(below if starts else ())}:
+        for repository in {*inside, *below}:
             if os.path.isdir(repository.top) and (owner := owner_of(repository)):
                 above = {path: self.paths[path] for path in outside if holds(path, repository.top)}
                 found.setdefault(repository, (owner, {}))[1].update(above)

@@ -17,7 +17,7 @@ def check(
     host: str | None = None,
     gate: bool = True,
 ) -> Decision:
-    """A `push` is taken to be a plain `git push`. No waiver is spent."""
+    """Judge one named action, without spending a waiver. A `push` is taken to be a plain `git push`."""
     kind, name = parse_action(action), None if agent is None else parse_name(agent)
     sent = None if body is None and kind != "pr.create" else Body(body or "")
     effects = Effects((Action(kind, folder, kind, body=sent, push=Push() if kind == "push" else None),))

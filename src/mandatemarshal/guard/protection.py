@@ -103,7 +103,7 @@ def _hides_the_agent(argv: Sequence[str]) -> bool:
 
 
 def _turns_hooks_off(argv: Sequence[str]) -> bool:
-    """The hosts have commands that edit their own settings."""
+    """Whether this is one of a host's own commands for disabling its hooks or our plugin."""
     if argv[0] not in SPECS or not {"disable", "remove", "uninstall"} & set(argv[2:3]):
         return False
     named = {word.partition("@")[0] for word in argv[3:]}
@@ -111,7 +111,7 @@ def _turns_hooks_off(argv: Sequence[str]) -> bool:
 
 
 def _chooses_the_target(argv: Sequence[str]) -> bool:
-    """`git remote set-head origin --auto` asks the remote, and may be run."""
+    """Whether the command sets a remote's default branch by hand. With `--auto` it asks the remote, and may run."""
     operands = [word for word in argv[1:] if not word.startswith("-")]
     return argv[0] == "git" and operands[-4:-2] == ["remote", "set-head"]
 
@@ -127,6 +127,7 @@ def _handles_the_token(effects: Effects, line: str) -> bool:
 
 
 def _guarded_write(effects: Effects, folder: str) -> str | None:
+    """What the call would change of our own files or the hosts' settings, in words."""
     project = enclosing(folder)
     state, package = os.path.realpath(home.path()), os.path.dirname(os.path.dirname(os.path.realpath(__file__)))
     own = list(filter(os.path.exists, _both_ways(dialect.settings_files([]))))
@@ -157,7 +158,7 @@ def _files_in(folder: str) -> list[str]:
 
 
 def _both_ways(files: list[str]) -> set[str]:
-    """Settings are often links into a folder of dotfiles."""
+    """These paths and their real paths, since settings are often links into a folder of dotfiles."""
     return {*files, *map(os.path.realpath, set(files))}
 
 

@@ -1,4 +1,4 @@
-"""A decision as its readers get it: words for an agent or a person, and JSON. Hooks import this."""
+"""Puts a decision into words for an agent or a person, and into JSON. Hooks import this."""
 
 from collections.abc import Callable
 

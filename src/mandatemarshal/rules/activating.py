@@ -14,7 +14,7 @@ from mandatemarshal.worktree.project import Project, locate, project_id
 
 
 def project_at(path: str) -> Project:
-    """Like `locate`, but a folder that has gone can still be asked about and disabled."""
+    """The project at a path, even if its folder has gone: it can still be asked about and disabled."""
     if os.path.isdir(path):
         return locate(path)
     gone = os.path.realpath(path)

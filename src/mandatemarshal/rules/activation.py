@@ -1,4 +1,4 @@
-"""Whether hooks govern a project's runs and gate: one file for each project, outside it. Hooks import this."""
+"""Reads whether a project is activated, from its file in the home folder. Hooks import this."""
 
 import contextlib
 import json
@@ -21,7 +21,7 @@ def is_enabled(project: Project) -> bool:
 
 
 def is_gated(project: Project) -> bool:
-    """Enabled, or disabled by an agent and not yet confirmed by the Owner (T3)."""
+    """Whether pushes need a review: the project is enabled, or the Owner has not confirmed its disabling (T3)."""
     record = read(project)
     return record is not None and bool(record["enabled"] or record.get(GATE_HELD))
 
@@ -36,7 +36,7 @@ def read(project: Project) -> Record | None:
 def folders() -> list[str]:
     """The folder of each project that has a record, enabled or not."""
     found = []
-    for name in os.listdir(home.path("projects")):
+    for name in os.listdir(home.path("projects")) if os.path.isdir(home.path("projects")) else ():
         with (
             contextlib.suppress(OSError, ValueError, KeyError, TypeError),
             open(home.path("projects", name), "rb") as file,

@@ -1,4 +1,4 @@
-"""An agent's name, which is what a mandate's scope addresses. Hooks import this."""
+"""Finds and stores an agent's name, which is what a mandate's scope addresses. Hooks import this."""
 
 import os
 import re

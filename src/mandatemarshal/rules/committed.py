@@ -1,4 +1,4 @@
-"""A copy of the contracts in each worktree's `mandatemarshal.toml`, for hooks, which have no time to run git."""
+"""Keeps a copy of the contracts in each worktree's `mandatemarshal.toml`, since hooks have no time to run git."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Which rules each session and subagent has been shown, and what it must be told next (M2). Hooks import this."""
+"""Tracks which rules each session and subagent has been shown, and words the rest (M2). Hooks import this."""
 
 import json
 import time
@@ -50,7 +50,7 @@ def shown_to(ledger: Ledger, listener: Listener) -> Shown:
 
 
 def news(ledger: Ledger, shown: Shown, rules: Sequence[Rule], worktree: str, fits: Callable[[str], bool]) -> News:
-    """The unseen among `rules`, and the end of any that was shown. Only what fits counts as shown."""
+    """Words for the rules that have not been shown, and for shown ones that have ended. Only what fits counts."""
     binding = {rule.id for rule in rules}
     ended = {each: _ending(ledger, each, shown[each], worktree) for each in shown if each not in binding}
     entries: list[tuple[str, str | None, str]] = [(each, None, words) for each, words in ended.items() if words]

@@ -1,4 +1,4 @@
-"""How much time has passed, on a machine whose clock may be wrong or may jump. Hooks import this."""
+"""Measures elapsed time on a machine whose clock may be wrong or may jump. Hooks import this."""
 
 import time
 
@@ -18,11 +18,11 @@ def now() -> Moment:
 
 
 def at_least_since(then: Moment) -> float:
-    """Seconds that have surely passed, also across a restart. By this no mandate ends early."""
+    """The seconds that have surely passed, also across a restart. Expiry uses this, so no mandate ends early."""
     uptime = now().uptime
     return uptime - then.uptime if uptime >= then.uptime else uptime
 
 
 def maybe_since(then: Moment) -> float:
-    """Seconds that may have passed: only the wall clock knows of time spent switched off. By this a copy ages."""
+    """The seconds that may have passed, counting time spent switched off. A copy's age uses this."""
     return max(at_least_since(then), abs(now().wall - then.wall))

@@ -107,7 +107,7 @@ def _in_commit(project: Project, commit: str) -> Policy | None:
 
 
 def parse(content: bytes) -> Policy:
-    """All of the file or a refusal: an unknown key or a bad pattern never costs a rule in silence."""
+    """Read the whole file, or refuse it. An unknown key or a bad pattern must not silently drop a rule."""
     if len(content) > documents.SIZE_LIMIT:
         raise Refusal("POLICY_INVALID", f"{POLICY_FILE} is over the limit of {documents.SIZE_LIMIT:,} bytes")
     document = documents.parse(content, POLICY_FILE, "POLICY_INVALID")
@@ -143,7 +143,7 @@ def pending(project: Project, in_force: list[Rule]) -> str | None:
 
 
 def _rule(contract: _Contract) -> Rule:
-    """The id comes from the content, so it survives reordering and changes when the contract does."""
+    """The rule for a contract in the file. Its id comes from its content, so reordering does not change it."""
     rule = drafting.draft(
         "contract",
         contract.text,

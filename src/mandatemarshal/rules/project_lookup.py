@@ -2,29 +2,52 @@
 
 import os
 from collections.abc import Collection, Iterator
+from functools import cache, partial
 
 from mandatemarshal.base import home
 from mandatemarshal.rules import activation
 from mandatemarshal.workspaces import location
 from mandatemarshal.worktree.project import Project, at, enclosing, locate
 
+_FEW = 20
+
 
 def project_of(path: str, ruled: Collection[str | None] = (), *, or_activated: bool = True) -> Project | None:
     """The worktree around a path, or a nearer folder that is a project of its own.
 
     Nothing on disk marks a folder without git, or one that git ignores, as a project. It is one if it is activated or
-    is among `ruled`, the projects that rules name. Looking for activation costs a hook the import of hashlib.
+    is among `ruled`, the projects that rules name.
     """
     worktree = enclosing(path)
     any_activated = or_activated and os.path.isdir(home.path("projects"))
     for folder in _upwards(os.path.realpath(path), worktree.top if worktree else None):
-        if (folder in ruled or (any_activated and os.path.exists(activation.file_of(folder)))) and os.path.isdir(
-            folder
-        ):
+        is_named = folder in ruled or (any_activated and os.path.exists(activation.file_of(folder)))
+        if is_named and os.path.isdir(folder):
             return locate(folder)
     if worktree and (checkout := checkout_of(worktree)) is not worktree:
         return worktree._replace(root=checkout.root)
     return worktree
+
+
+def projects_of(
+    paths: Collection[str], ruled: Collection[str | None] = (), *, or_activated: bool = True
+) -> dict[str, Project | None]:
+    """`project_of` for each path. Among many, the folders that they share are looked at once."""
+    find = cache(partial(project_of, ruled=ruled, or_activated=or_activated))
+    if len(paths) <= _FEW:
+        return {path: find(path) for path in paths}
+    named = {"/", *ruled, *(activation.folders() if or_activated else ())}
+    beginnings: dict[str, str] = {}
+    found = {}
+    for path in paths:
+        folder, passed = os.path.realpath(path), []
+        while not (folder in beginnings or folder in named or os.path.lexists(f"{folder}/.git")):
+            passed.append(folder)
+            folder = os.path.dirname(folder)
+        beginning = beginnings.setdefault(folder, folder)
+        beginnings.update(dict.fromkeys(passed, beginning))
+        found[path] = find(beginning)
+    return found
 
 
 def checkout_of(project: Project) -> Project:

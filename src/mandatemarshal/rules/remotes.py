@@ -38,7 +38,7 @@ def chosen(typed: str) -> str:
 
 
 def _as_name(typed: str) -> str:
-    """A mistyped path would bind nothing, so a name begins with a domain or is that of a remote here."""
+    """The typed text as a remote's name. It must begin with a domain or be a remote here, to catch a mistyped path."""
     host, _, path = typed.partition("/")
     name = _name(host, path)
     is_domain = "." in host and not host.startswith(".") and not os.path.exists(host)
@@ -66,7 +66,7 @@ def reached(wanted: Iterable[str], project: Project | None, actions: Sequence[Ac
 
 
 def _of(project: Project, *, afresh: bool) -> list[str]:
-    """Only git knows what `insteadOf` and includes make of a URL. Its answer is kept until a settings file changes."""
+    """The names of a project's remotes, as git resolves them. They are cached until a settings file changes."""
     if project.common_dir is None:
         return []
     settings = (f"{project.common_dir}/config", "~/.gitconfig", "~/.config/git/config", "~/.ssh/config")
@@ -95,7 +95,7 @@ def _listed(project: Project) -> list[tuple[str, str, str]]:
 
 
 def _names(url: str, folder: str) -> list[str]:
-    """As it is spelled, and last with the host that an alias in the user's ssh settings stands for."""
+    """A URL's names: as it is spelled, and last with the host that an ssh alias stands for."""
     host, path, by_ssh = _parts(url)
     if not host:
         return [_name("", os.path.realpath(os.path.join(folder, os.path.expanduser(path))))]
@@ -116,7 +116,7 @@ def _parts(url: str) -> tuple[str, str, bool]:
 
 
 def _name(host: str, path: str) -> str:
-    """Forges ignore the letter case of a path too, and some put extra words in it for one protocol only."""
+    """The name of a host and a path: in lower case, and without the words that a forge adds for one protocol."""
     host = host.lower().strip("[].")
     if host.startswith(_SIDE_DOORS) and host.count(".") > 1:
         host = host.partition(".")[2]
@@ -127,7 +127,7 @@ def _name(host: str, path: str) -> str:
 
 
 def _behind_alias(host: str) -> str:
-    """`ssh -G` prints the settings for a host, and connects to nothing."""
+    """The host that an ssh alias stands for. `ssh -G` only prints settings, and connects to nothing."""
     import subprocess
 
     settings = os.path.expanduser("~/.ssh/config")

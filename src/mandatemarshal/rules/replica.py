@@ -77,13 +77,14 @@ def team(ledger: Ledger) -> Team | None:
 
 
 def joined(ledger: Ledger) -> Team:
+    """The team that this machine follows. Refuses if there is none."""
     if found := team(ledger):
         return found
     raise Refusal("TEAM_NOT_JOINED", "this machine follows no team", "The Owner runs `mandatemarshal team join URL`.")
 
 
 def mandates(ledger: Ledger, *, ended_too: bool = False, only: str | None = None) -> list[Rule]:
-    """Oldest first, or `only` the one with that id. Whether one has expired is judged by the server's clock."""
+    """The team's mandates, oldest first, or `only` the one with that id. They expire by the server's clock."""
     if not (followed := team(ledger)):
         return []
     now = clock.stamp(followed.reading.server_now)
@@ -104,7 +105,7 @@ def stored(ledger: Ledger, ids: list[str] | None) -> list[Rule]:
 
 
 def merged(known: Iterable[Rule], read: Iterable[Rule]) -> dict[str, Rule]:
-    """By id. A mandate never changes once it has been understood, and a revocation is never taken back."""
+    """Both sets of mandates, by id. One that was understood never changes, and a revocation is never undone."""
     rules = {rule.id: rule for rule in known}
     for rule in read:
         before = rules.get(rule.id, rule)

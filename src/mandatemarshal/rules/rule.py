@@ -78,7 +78,7 @@ def from_rows(rows: Sequence[Row]) -> list[Rule]:
 
 
 def stand_in(rule_id: str, kind: Kind, enforce: bool) -> Rule:
-    """For a rule that cannot be read. Having no check, an enforced one blocks every public action (M4)."""
+    """A rule in place of one that cannot be read. If it is enforced, it blocks every public action (M4)."""
     complaint = f"Warning: this {kind} cannot be read. The Owner revokes it and sets it again."
     return Rule(rule_id, kind, complaint, enforce, unreadable=True)
 

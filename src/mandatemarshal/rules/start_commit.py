@@ -1,4 +1,4 @@
-"""The commit from which review counts in a project that has no target branch (G1)."""
+"""Remembers the commit from which review counts in a project that has no target branch (G1)."""
 
 from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger, Transaction
@@ -29,5 +29,5 @@ def commit(ledger: Ledger, project: Project) -> str | None:
 
 
 def forget(tx: Transaction, project: Project) -> None:
-    """Forget it, so that what is committed while the Owner has the gate lifted needs no review later."""
+    """Forget the start commit, so that what is committed while the Owner has lifted the gate needs no review."""
     tx.execute("DELETE FROM anchors WHERE project = ?", text.storable(project.root))

@@ -57,7 +57,7 @@ def on_any_branch(
 
 
 def is_for(rule: Rule, project: Project | None) -> bool:
-    """A rule for a folder without git is also for each project below that folder."""
+    """Whether the rule is for this project. One for a folder without git is also for each project below it."""
     if rule.project is None or project is None:
         return rule.project is None
     is_below = holds(rule.project, project.root) or holds(rule.project, project.top)
@@ -74,7 +74,7 @@ def covers(rule: Rule, branches: Iterable[str | None]) -> bool:
 
 
 def addresses(rule: Rule, agent: str | None) -> bool:
-    """Names match in any letter case, with or without a leading `@`."""
+    """Whether the rule's scope includes this agent. Names match in any letter case, with or without a leading `@`."""
     if rule.scope == EVERYONE:
         return True
     named = rule.scope.removeprefix(AGENT_PREFIX)
@@ -97,7 +97,7 @@ def find(ledger: Ledger, rule_id: str, kind: Kind | None = None) -> Rule:
 
 
 def state(rule: Rule) -> str:
-    """`active`, `revoked` or `expired`."""
+    """Whether the rule is `active`, `revoked` or `expired`."""
     if rule.revoked_at:
         return "revoked"
     if rule.source == TEAM:
@@ -106,7 +106,7 @@ def state(rule: Rule) -> str:
 
 
 def seconds_left(ledger: Ledger, rule: Rule) -> float | None:
-    """Until it expires, by the clock that decides that."""
+    """The seconds until the rule expires, by the server's clock if it is a team's. None if it never does."""
     if not rule.expires_at:
         return None
     if rule.source != TEAM:

@@ -92,8 +92,12 @@ def any_open(ledger: Ledger) -> bool:
 
 
 def unspent(ledger: Ledger) -> list[tuple[str, str]]:
-    """The rule and the worktree of each waiver that still waits to be used."""
-    return ledger.rows("SELECT rule, worktree FROM rule_waivers WHERE spent_on IS NULL AND ends > ?", clock.stamp())
+    """The rule and the worktree of each waiver that can still be used."""
+    sql = (
+        "SELECT rule, worktree FROM rule_waivers WHERE spent_on IS NULL AND ends > ?1"
+        " UNION SELECT rule, worktree FROM path_waivers WHERE state = 'granted' AND ends > ?1"
+    )
+    return ledger.rows(sql, clock.stamp())
 
 
 def match(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> list[int | None]:

@@ -1,4 +1,4 @@
-"""The wake signal: blocks until the active mandates change.
+"""Blocks until the active mandates change.
 
 A waiter only looks at the ledger file's times, so it needs no daemon and works where the home folder is read-only.
 Meanwhile it follows the machine's team, if there is one.

@@ -10,11 +10,13 @@ import stat
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from mandatemarshal.base import clock
 from mandatemarshal.workspaces.backups import Backup
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project, format_setting
 
 _RECENT_COMMITS = 200
+_CALL_SECONDS = 60
 
 
 class Wipes:
@@ -53,11 +55,16 @@ class Wipes:
             if loss in ("removed", "cleaned") or (loss == "replaced" and not is_draft):
                 return backup
             uncommitted.append(backup)
-            if not is_draft:
+            if not is_draft and (loss != "unsure" or self._changed_soon_after(backup, path)):
                 found_there.append(backup)
         if uncommitted and not self._is_uncommitted(path, f"{self._project.top}/{path}"):
             return uncommitted[-1]
         return found_there[0] if found_there else None
+
+    def _changed_soon_after(self, backup: Backup, path: str) -> bool:
+        """Whether the file seems to have been last written by the backup's call, and not by some later edit."""
+        file = f"{self._project.top}/{path}"
+        return os.path.lexists(file) and os.lstat(file).st_mtime < clock.seconds(backup.at) + _CALL_SECONDS
 
     def _is_uncommitted(self, path: str, file: str) -> bool:
         """Whether `file` exists, and no recent commit has it at `path`."""

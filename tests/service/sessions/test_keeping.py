@@ -175,3 +175,9 @@ def test_no_filter_of_the_project_runs(machine, session):
     machine.sh(f"git config filter.spy.clean 'touch {machine.root}/ran; cat'; git config filter.spy.required true")
     machine.sh("touch docs/guide.md")
     assert session.denial("git reset --hard; rm -r docs") == "" and not (machine.root / "ran").exists()
+
+
+def test_a_file_that_a_call_only_might_have_touched_keeps_its_later_edits(machine, session):
+    does(session, "cp -r docs/. src; rm -f $unknown")
+    machine.sh("echo copied > src/app.py; echo later >> src/mine.py; touch -d tomorrow src/mine.py")
+    assert restore() == ["src/app.py"] and "later" in machine.read("src/mine.py")

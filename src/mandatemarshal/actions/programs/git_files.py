@@ -70,7 +70,7 @@ def _check_out(call: Call, options: Options) -> None:
             _discard(call, _UNCOMMITTED, operands, first)
             return
         if operands:  # If it is a branch after all, it names no file.
-            call.findings.discards.append(Discard(call.folder, _pathspecs(operands), ("edited",), loss=_loss(operands)))
+            call.findings.discard(Discard(call.folder, _pathspecs(operands), ("edited",), loss=_loss(operands)))
     if options.has("force"):
         _discard(call, _UNCOMMITTED, revision=first)
     elif options.has("patch", "pathspec-from-file"):
@@ -82,7 +82,7 @@ def _clean(call: Call, options: Options) -> None:
     spared = [f"--exclude={placeholders.plain(pattern)}" for pattern in options.every("exclude")]
     call.write_below(*options.operands, loss=None)
     call.findings.unknown_writes = True
-    call.findings.discards.append(
+    call.findings.discard(
         Discard(call.folder, _pathspecs(options.operands), clean_options=(*flags, *spared), loss="cleaned")
     )
 
@@ -98,7 +98,7 @@ def _stash(call: Call, options: Options) -> None:
     if options.has("include-untracked", "all"):
         takes += ("untracked", "ignored") if options.has("all") else ("untracked",)
     paths = [] if verb == "save" else operands[options.dashes != 0 :]
-    call.findings.discards.append(Discard(call.folder, _pathspecs(paths), takes, loss="unsure"))
+    call.findings.discard(Discard(call.folder, _pathspecs(paths), takes, loss="unsure"))
 
 
 def _discard(
@@ -110,7 +110,7 @@ def _discard(
     if "staged" in takes and call.findings.has_staged:  # What is untracked now may be staged by then.
         takes += ("untracked",)
     known = placeholders.plain(revision) if revision else None
-    call.findings.discards.append(Discard(call.folder, _pathspecs(paths or []), takes, known, loss=_loss(paths or [])))
+    call.findings.discard(Discard(call.folder, _pathspecs(paths or []), takes, known, loss=_loss(paths or [])))
 
 
 def _pathspecs(paths: list[str]) -> tuple[str, ...]:

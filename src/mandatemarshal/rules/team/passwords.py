@@ -9,7 +9,7 @@ from mandatemarshal.rules.replica import Address
 
 
 def remember(address: Address, password: str) -> str:
-    """Put it first in the password file, in place of an earlier entry for that role and database. Returns the file."""
+    """Write a password into the password file, replacing any for that role and database. Returns the file."""
     path = os.path.realpath(address.get("passfile") or os.path.expanduser("~/.pgpass"))
     port = "*" if "," in address["port"] else address["port"]
     hosts = address["host"].split(",")

@@ -19,7 +19,7 @@ _LASTING = ("TEAM_DRIVER_MISSING", "TEAM_UNREADABLE")
 
 
 class Outcome(NamedTuple):
-    """Empty if the server was read, or there is no team."""
+    """What follows from a try at reading the server. Empty if it was read, or there is no team."""
 
     caution: str | None = None
     """How old the copy is, and why."""
@@ -81,7 +81,7 @@ def store(tx: Transaction, snapshot: "Snapshot") -> None:
 
 
 def after(team: Team, failure: Refusal) -> Outcome:
-    """What follows from a failure to read the server."""
+    """The caution, and any hold, after a failure to read the server."""
     caution = f"The team's mandates were last read {clock.span(team.reading.age)} ago. {failure}".rstrip(".") + "."
     if team.waived_for or (failure.code not in _LASTING and team.reading.age <= team.reading.stale_after):
         return Outcome(caution)

@@ -48,7 +48,7 @@ _DEFAULTS = {"fallback_application_name": "mandatemarshal", "target_session_attr
 
 
 def parse(url: str) -> Address:
-    """A URL, or libpq's `key=value` pairs. A refusal quotes nothing, since any part might be a stray password."""
+    """Read a URL, or libpq's `key=value` pairs. A refusal quotes nothing, since any part might be a password."""
     with contextlib.suppress(psycopg.Error, UnicodeError):
         given = {key: str(value) for key, value in conninfo.conninfo_to_dict(url.strip()).items()}
         # With an unescaped `@` or `/` in it, the rest of a password is taken for the host, the port or the database.
@@ -60,7 +60,7 @@ def parse(url: str) -> Address:
 
 
 class Server:
-    """All that is asked of it must be answered within `seconds` together, or until `allow` grants more.
+    """A connection that must answer all that it is asked within `seconds`, unless `allow` grants more.
 
     The environment adds to an address only if the Owner has just `typed` it.
     """
@@ -82,7 +82,7 @@ class Server:
         self._seconds, self._deadline = seconds, time.monotonic() + seconds
 
     def ask(self, query: str, *values: object, names: Mapping[str, str] | None = None) -> list[Any]:
-        """The rows, if it has any. `names` fills each `{name}` with an identifier."""
+        """Run a query, and return its rows. `names` fills each `{name}` with an identifier."""
         connection = self._open
         quoted = {key: sql.Identifier(name) for key, name in (names or {}).items()}
 
@@ -141,7 +141,7 @@ class Server:
         return self._connection
 
     def _in_time(self, work: Callable[[], T]) -> T:
-        """libpq puts no limit on looking up a host, or on a server that falls silent, so a thread does the waiting."""
+        """Do the work in a thread, and give up at the deadline: libpq itself may wait for ever."""
         outcome: Future[T] = Future()
 
         def run() -> None:

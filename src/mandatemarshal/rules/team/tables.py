@@ -1,4 +1,4 @@
-"""What is asked of the team's database, and how a mandate is written there and read back."""
+"""Creates the team's tables, and writes and reads the mandates in them."""
 
 import json
 import os
@@ -143,7 +143,7 @@ def _rule(rule_id: str, enforce: bool, record: str, *times: float | None) -> Rul
 
 
 def _drafted(record: str, enforce: bool) -> Rule:
-    """A field that this version does not know may be a check, so the mandate then counts as unreadable (M4)."""
+    """The rule that a stored record describes. An unknown field may be a check, so it makes the rule unreadable."""
     given = documents.convert(documents.parse(record.encode(), ".json", "RULE_INVALID"), Wording, "", "RULE_INVALID")
     rule = drafting.draft(
         "mandate",

@@ -1,4 +1,4 @@
-"""What each hook event does. The common call imports nothing that governs runs."""
+"""Answers each hook event. A common call imports nothing that governs runs."""
 
 import contextlib
 
@@ -21,6 +21,7 @@ _BUSY_SECONDS = 10
 
 
 def answer(payload: Payload, agent: str | None) -> Answer:
+    """The answer to one payload, in its host's JSON."""
     heartbeat.note(payload.host, payload.event)
     with Ledger(_BUSY_SECONDS) as ledger:
         if payload.event == "PreToolUse":
@@ -48,6 +49,7 @@ def answer(payload: Payload, agent: str | None) -> Answer:
 
 
 def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
+    """Tell a session or subagent its rules, and at its start where it stands."""
     briefing = Briefing(ledger, payload)
     if payload.event in ("SessionStart", "SubagentStart"):
         briefing.forget()
@@ -80,7 +82,7 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
 
 
 def _introduction(ledger: Ledger, decision: Decision) -> str:
-    """What lets a new context rediscover an activated project."""
+    """The words that tell a new context that its project is activated. Empty if it is not."""
     project = decision.project
     if identity.launched_role() is not None or not activation.is_gated(project):
         return ""
@@ -101,6 +103,7 @@ def _introduction(ledger: Ledger, decision: Decision) -> str:
 
 
 def _before_tool(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
+    """Judge a tool call. If judging fails, a public call is denied and any other goes with a warning (M4)."""
     effects = calls.effects_of(payload.tool, payload.arguments, payload.folder)
     try:
         if is_public(effects):
@@ -117,7 +120,7 @@ def _before_tool(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
 
 
 def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects) -> Answer:
-    """A role's own limits come first, so that no waiver is spent on a call that they stop."""
+    """Judge a call by its role's limits and then by the rules, so that no waiver is spent on what a limit stops."""
     briefing = Briefing(ledger, payload)
     if overstep := role_limits.overstep(ledger, payload, effects, agent):
         return dialect.deny(f"MandateMarshal stopped this. {text.printable(overstep)[:3000]}")
@@ -188,7 +191,7 @@ def _written(effects: Effects, here: Project) -> set[Project]:
 
 
 def _limit_time(seconds: int) -> None:
-    """A host may run the tool once its hook has timed out, so a public action is refused just before that."""
+    """Raise an error after this many seconds, or with 0 never. A host may run the tool once its hook times out."""
     import signal
 
     def give_up(*_: object) -> None:

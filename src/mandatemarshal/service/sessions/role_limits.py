@@ -42,7 +42,7 @@ def _changes_a_run(payload: Payload, effects: Effects) -> bool:
 
 
 def _changes_anything(payload: Payload, effects: Effects) -> bool:
-    """Scratch files in the temp folder, outside any project, do not count."""
+    """Whether the call changes anything but scratch files in the temp folder, outside any project."""
     if effects.actions or effects.unknown_writes or effects.unreadable:
         return True
     if any(argv[0] == "git" and set(argv[1:2]) & _CHANGES_GIT for argv in effects.commands):

@@ -1,5 +1,6 @@
-"""Holds the model and effort that a host shows against those that the Owner chose (R11). What it does not show stays
-unknown, and is no mismatch (T2).
+"""Compares the model and effort that a host shows with those that the Owner chose (R11).
+
+What the host does not show stays unknown, and is no mismatch (T2).
 """
 
 import os
@@ -13,7 +14,7 @@ from mandatemarshal.service.sessions import roles
 
 
 def launch_record(payload: Payload, role: Role) -> LaunchRecord:
-    """The caller of this hook, as a role in a run."""
+    """The record of this hook's caller as a role in a run, with any mismatch as its failure."""
     wanted, seen = _wanted(payload, role), _seen(payload)
     thread = payload.subagent or payload.session
     observed = None if seen == Route() else seen

@@ -1,4 +1,4 @@
-"""Runs without ceremony: opens the run at a session's first write, and witnesses the subagents that play its roles."""
+"""Opens a run at a session's first write, and witnesses the subagents that play its roles."""
 
 import os
 
@@ -17,6 +17,7 @@ from mandatemarshal.worktree.project import Project
 
 
 def first_write(ledger: Ledger, payload: Payload, effects: Effects, project: Project, agent: str | None) -> str:
+    """Open or join the worktree's run, if the call changes its candidate. Returns what the session should hear."""
     if not (effects.unknown_writes or _tracked(project, effects)):
         return ""
     run, created = storage.ensure(ledger, project, agent)
@@ -71,7 +72,7 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
 
 
 def ended(ledger: Ledger, payload: Payload) -> None:
-    """For a subagent with one of our profiles, or one that the Parent has named as its reviewer."""
+    """Record the end of a subagent that has one of our profiles, or that the Parent named as its reviewer."""
     part, handle = roles.of_profile(payload.profile), _live(ledger, payload)
     if handle is None:
         return
@@ -84,6 +85,7 @@ def ended(ledger: Ledger, payload: Payload) -> None:
 
 
 def implementer_refusal(ledger: Ledger, payload: Payload, effects: Effects) -> str | None:
+    """Why an implementer may not make this call under its packet."""
     try:
         run, project = implementer_limits.assignment(ledger, payload)
     except Refusal:  # The decision reports a ledger that cannot be read.

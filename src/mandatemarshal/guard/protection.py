@@ -34,6 +34,7 @@ OWNER_COMMANDS = {
 
 OWNER_OPTIONS = {
     "mcp": ("--owner",),
+    "queue": ("--host", "--effort"),
     "review": ("--host", "--effort"),
     "run": ("--host", "--effort"),
     "work": ("--host", "--effort"),

@@ -15,6 +15,7 @@ from typing import Literal
 
 from mandatemarshal.base.errors import Refusal, from_os_error
 from mandatemarshal.service import checkout as _checkout
+from mandatemarshal.service import contracts as _contracts
 from mandatemarshal.service import gate as _gate
 from mandatemarshal.service import mandates as _mandates
 from mandatemarshal.service import preflight as _preflight
@@ -43,6 +44,7 @@ __all__ = [
     "Refusal",
     "Rule",
     "abort",
+    "add_contract",
     "adopt_models",
     "advance",
     "apply",
@@ -279,6 +281,19 @@ def set_mandate(
     enforcement = Enforcement(enforce, _many(deny_actions), protect=_many(protect))
     with _caller() as caller:
         return _mandates.issue(caller, _mandates.MandateRequest(text, scope, enforcement, ttl))
+
+
+def add_contract(
+    text: str,
+    *,
+    protect: Sequence[str] = (),
+    checks: Sequence[str] = (),
+    keep_tests: bool = False,
+    project: Path = ".",
+) -> Rule:
+    """Give a project a permanent rule. Owner only."""
+    with _caller(project) as caller:
+        return _contracts.add(caller, text, Enforcement(protect=_many(protect)), _many(checks), keep_tests=keep_tests)
 
 
 def revoke_mandate(mandate_id: str) -> Rule:

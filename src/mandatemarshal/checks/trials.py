@@ -22,8 +22,8 @@ _LEAST_SECONDS, _TIMES_AS_LONG = 20, 4
 
 
 def names_tests(command: str) -> bool:
-    """Whether a command has `test` or `spec` in it."""
-    return bool(_TEST_WORD.search(command))
+    """Whether a command has `test` or `spec` in it, other than in the folders of an absolute path."""
+    return bool(_TEST_WORD.search(re.sub(r"(?<![\w.})])/[^\s;&|]*/", "", command)))
 
 
 def runs_tests(result: CheckResult) -> bool:

@@ -8,6 +8,7 @@ import msgspec
 from mandatemarshal import inbox
 from mandatemarshal.base import config, home, text
 from mandatemarshal.base.records import Hold, Record, Usage
+from mandatemarshal.checks.signals import Signal
 from mandatemarshal.conventions import storage as conventions
 from mandatemarshal.conventions.convention import Convention
 from mandatemarshal.conventions.overview import next_command
@@ -43,6 +44,7 @@ class RunStatus(Record):
     objective: str | None = None
     hold: Hold | None = None
     next: str | None = None
+    signals: list[Signal] = []
 
 
 class ConventionStatus(Record):
@@ -127,6 +129,7 @@ def _run(run: Run) -> RunStatus:
         objective=run.objective,
         hold=receipt.hold(run),
         next=receipt.next_command(run),
+        signals=run.signals,
     )
 
 
@@ -137,7 +140,8 @@ def _waits_for(run: Run) -> WaitsFor:
         return "abort"
     if lock.is_held(run.worktree):
         return _OF_STEP.get(driver.next_step(run, builds=run.builds), "checks")
-    if run.standing_fix and any(each.dispute and each.blocks and not each.upheld for each in run.standing_fix.findings):
+    findings = run.standing_fix.findings if run.standing_fix else []
+    if run.disputes_to_answer or any(each.blocks and each.awaits_ruling for each in findings):
         return "owner"
     if run.builds or run.hold:
         return "resume"

@@ -93,7 +93,7 @@ def waive(caller: Caller, given: Namespace) -> Reply:
     rule, worktree, expires_at, paths = rules.waive(caller.at(given.project), given.id, given.ttl)
     allowed = f"One action from {worktree} may pass"
     if paths:
-        allowed = f"One run in {worktree} may change {text.listed(paths)} despite"
+        allowed = f"One run in {worktree} may change {text.one_line(text.listed(paths))} despite"
     return Reply(
         {"id": rule.id, "worktree": worktree, "expiresAt": expires_at} | ({"paths": paths} if paths else {}),
         lambda: f"{allowed} {rule.id}, {rule_options.ending(expires_at)}.",

@@ -181,3 +181,8 @@ def test_a_file_that_a_call_only_might_have_touched_keeps_its_later_edits(machin
     does(session, "cp -r docs/. src; rm -f $unknown")
     machine.sh("echo copied > src/app.py; echo later >> src/mine.py; touch -d tomorrow src/mine.py")
     assert restore() == ["src/app.py"] and "later" in machine.read("src/mine.py")
+
+
+def test_a_session_is_told_what_a_sweeping_command_took(session):
+    assert "first kept src/app.py" in session.told_at("git reset --hard")
+    assert session.told_at("rm src/mine.py") == session.told_at("rm -r docs") == ""

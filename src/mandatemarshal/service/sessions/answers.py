@@ -147,6 +147,8 @@ def _judge(ledger: Ledger, payload: Payload, agent: str | None, effects: Effects
 
         if failure := keeping.keep(ledger, payload, decision):
             return dialect.deny(wording.reason(decision._replace(hold=failure)))
+        if effects.trees or effects.discards:  # The session may not know what these take along.
+            preface = f"{preface} {keeping.words(decision)}".strip()
     if decision.caution:
         preface = f"Warning: this goes ahead by this machine's copy of the rules. {decision.caution}\n{preface}".strip()
     return dialect.context(payload.event, briefing.tell(decision, preface, advising=is_public(effects)))

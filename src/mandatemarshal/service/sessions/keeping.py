@@ -24,6 +24,17 @@ def keep(ledger: Ledger, payload: Payload, decision: Decision) -> str | None:
     return None
 
 
+def words(decision: Decision) -> str:
+    """What to tell a session whose call removes or resets files that were kept. Empty if it only overwrites some."""
+    wiped = [path for each in decision.at_risk for path, loss in each.losses.items() if loss in ("removed", "cleaned")]
+    if not wiped:
+        return ""
+    return (
+        f"MandateMarshal first kept {text.listed(wiped, 3)[:400]}. "
+        "If that was not meant to go, `mandatemarshal run restore .` brings it back."
+    )
+
+
 def _reason(payload: Payload) -> str:
     """What the listing calls this call. A command line is left out, since it may hold a secret."""
     return f"a session's {text.one_line(payload.tool)[:60]} call"

@@ -93,6 +93,8 @@ def run_advance(caller: Caller, given: AdvanceInput) -> object:
     """transition: implementer-started, parent-verified, reviewer-started, review-verdict, correction-started,
     run-completed, run-aborted."""
     if given.transition == "run-aborted" and (run := runs.changeable(caller.at(given.path), given.id)).live:
+        if run.origin:  # Whoever drives it notices by itself, and the worktree's job is another run's.
+            return runs.abort(caller, run.id)
         jobs.stop(run.worktree)
     return runs.advance(caller, _idle(caller, given), given.transition, given.thread, given.verdict)
 
@@ -120,7 +122,7 @@ def run_review(caller: Caller, given: ReviewToolInput) -> object:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} cannot be given another target", "Leave `id` out.")
     if given.checks and run.live and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
-    as_a_whole = run.live and (given.checks or given.to or (run.task and not run.builds))
+    as_a_whole = run.live and not run.origin and (given.checks or given.to or (run.task and not run.builds))
     jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks, to=given.to))
     return _report(caller, run.id, run.worktree, given.wait)
 
@@ -128,7 +130,7 @@ def run_review(caller: Caller, given: ReviewToolInput) -> object:
 @tool("reads", **_RECEIPT)
 def run_status(caller: Caller, given: WaitInput) -> object:
     """The receipt. wait: seconds for a running job."""
-    if given.id in (None, "."):
+    if given.id is None:
         return _report(caller, None, caller.at(given.path).project().top, given.wait)
     run = run_views.find(caller, given.id)
     return _report(caller, run.id, run.worktree, given.wait)

@@ -98,6 +98,9 @@ class Attempt(Record):
     """The candidate that it was given."""
     is_retry: bool = False
     """Whether the one before it got nowhere."""
+    if_killed: "LaunchRecord | None" = None
+    """What to record of it if we are killed before it ends."""
+    launches_before: int = 0
 
 
 class Terms(Record):

@@ -23,7 +23,14 @@ class History(NamedTuple):
 
 
 def find(caller: Caller, name: str | None) -> Run:
-    """Return the run of that id or short name; for `.` or None, the latest one where the caller works."""
+    """Return the run of that id or short name; for `.` or None, the latest one where the caller works.
+
+    A session that names no run means its own, however many others were started from its worktree since.
+    """
+    if name is None and caller.sandboxed:
+        top = caller.project().top
+        if own := storage.live(caller.ledger, top) or storage.last_ended(caller.ledger, top):
+            return own
     return storage.load(caller.ledger, name, caller.folder)
 
 

@@ -104,6 +104,10 @@ def _once_stopped(handle: RunHandle) -> Receipt:
     """Wait for whoever drives an aborted run to notice, and give its workspace back."""
     with suppress(Refusal), lock.held(handle.run.lock_key):  # The run has ended, whatever fails here.
         handle.run = storage.load(handle.ledger, handle.run.id)
+        if handle.run.implementer_is_at_work:
+            from mandatemarshal.runs.loop import implementing
+
+            implementing.count_killed_launch(handle)
         handle.release_workspace()
     return receipt(handle.run)
 

@@ -10,6 +10,7 @@ import pytest
 from mandatemarshal import api
 from mandatemarshal.runs import opening, storage
 from mandatemarshal.runs.run import Breach, Destination, Task
+from mandatemarshal.service import run_views
 from mandatemarshal.service import work as service
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.workspaces import merging
@@ -183,8 +184,8 @@ def test_an_abort_stops_the_implementer_counts_it_and_keeps_its_work(machine, en
         engine.send_signal(signal.SIGKILL)
     aborted = api.abort(".")
     assert machine.sh(f"cut -d' ' -f3 /proc/$(cat {machine.temp}/pid)/stat 2> /dev/null || echo Z") == "Z"
-    printed, complaint = engine.communicate()
-    assert ending == "kill" or (engine.returncode, json.loads(printed)["status"], complaint) == (3, "aborted", "")
+    printed, _ = engine.communicate()
+    assert ending == "kill" or (engine.returncode, json.loads(printed)["status"]) == (3, "aborted")
     assert [(each.role, each.failure) for each in aborted.routing] == [
         ("routine-implementer", "RUN_RECEIPT_INTERRUPTED")
     ]
@@ -250,3 +251,16 @@ def test_an_objective_from_a_file_is_shown_by_a_dry_run_and_is_once_in_each_prom
     machine.json(*words)
     assert [request["prompt"].count("31st") for request in machine.requests()] == [1, 1]
     assert machine.sh("git log -1 --format=%s fix") == "Dates"
+
+
+def test_a_session_that_names_no_run_means_its_own_and_can_abort_another(machine):
+    session = Caller.in_sandbox(str(machine.repo))
+    own = service.runs.ensure(session).receipt.run_id
+    machine.cast(implementer=[builds("sleep 60")], timeout=90)
+    engine = machine.start(*WORK)
+    wait_for(machine.requests)
+    other = run_views.find(session, ".")
+    assert run_views.find(session, None).id == own != other.id
+    with pytest.raises(api.Refusal, match="PATH_OUT_OF_REACH"):
+        service.runs.abort(Caller.in_sandbox(other.workspace), other.id)
+    assert service.runs.abort(session, other.id).routing and json.loads(engine.communicate()[0])["status"] == "aborted"

@@ -49,7 +49,8 @@ def implement(launcher: Launcher) -> None:
     baseline = _baseline(handle) if is_first and run.origin is None else None
     refs = authorship.refs(handle.working_store, handle.candidate)
     authorship.keep_trees(handle.store, run.id, refs.tree)
-    handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs, Attempt(before, bool(got_nowhere))))
+    attempt = Attempt(before, bool(got_nowhere), launcher.stopped(run.lane), len(handle.run.launches))
+    handle.record(events.ImplementerStarted(new_thread(run.lane), baseline, refs, attempt))
     handle.was_rebuilt = False
     result = launcher.launch(run.lane, prompt, ImplementerAnswer, findings=findings)
     handle.observe()
@@ -97,11 +98,19 @@ def _edits_denied(host: str, denied: list[str]) -> Hold:
 
 def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:
     """Close the account of an implementer that was stopped. After a kill, anyone may have edited the checkout."""
+    count_killed_launch(handle)
     misconduct = _moved_refs(handle)
     packet = handle.run.packet
     if not (at_once or handle.run.origin) and packet and (strays := packet.unowned(verifiers.written(handle))):
         misconduct.append(ownership.unattributed(strays))
     handle.record(_ended(handle, None, misconduct))
+
+
+def count_killed_launch(handle: RunHandle) -> None:
+    """Record the launch of an implementer whose launcher was killed before it could."""
+    run, attempt = handle.run, handle.run.attempt
+    if run.implementer_is_at_work and attempt and attempt.if_killed and len(run.launches) == attempt.launches_before:
+        handle.record(events.RoleLaunched(attempt.if_killed))
 
 
 def _ended(handle: RunHandle, report: Report | None, misconduct: list[Breach]) -> events.ImplementerEnded:

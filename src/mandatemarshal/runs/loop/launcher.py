@@ -108,14 +108,16 @@ class Launcher(NamedTuple):
         handle.record(events.RoleLaunched(launched))
         return LaunchResult(launched, answer, hold, outcome.commands, outcome.answer or {}, outcome.denied)
 
+    def stopped(self, role: Role, usage: Usage | None = None) -> LaunchRecord:
+        """Return the record of a launch that was stopped before it answered."""
+        return LaunchRecord(role, self.host.name, "observed", self.route(role), usage=usage, failure=STOPPED)
+
     def _counted_if_stopped(self, launch: Launch) -> Outcome:
         """Play the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
         try:
             return self.host.launch(launch)
         except KeyboardInterrupt:
-            usage = sum(launch.spent, Usage())
-            stopped = LaunchRecord(launch.role, self.host.name, "observed", launch.route, usage=usage, failure=STOPPED)
-            self.handle.record(events.RoleLaunched(stopped))
+            self.handle.record(events.RoleLaunched(self.stopped(launch.role, sum(launch.spent, Usage()))))
             raise
 
     def _effort_for(self, changed: Sequence[str]) -> Effort:

@@ -111,6 +111,10 @@ def test_with_no_section_each_open_item_is_a_task_however_the_file_was_saved(rea
     assert read(LIST.replace("\n", newline).encode(encoding)) == LISTED
 
 
+def test_no_break_spaces_are_spaces(read):
+    assert read(LIST.replace(" ", "\xa0")) == LISTED
+
+
 def test_toml_is_known_by_its_tables_whatever_the_file_is_called(read):
     words = '[[task]]\nObjective = "A"\n\n[[task]]\nname = "b"\nobjective = "B"\nafter = ["a"]\n'
     assert read(words, "tasks.toml") == read(words, "tasks") == [TaskDraft("A"), TaskDraft("B", "b", ["a"])]
@@ -126,6 +130,8 @@ def test_toml_is_known_by_its_tables_whatever_the_file_is_called(read):
         ("t.md", "- A\n-[ ] B\n", "line 2 is not a Markdown list item"),
         ("t.md", "- A\n- after: b\n", "line 2 is a field"),
         ("t.md", "\n## A\nname: a\nname: b\n", "line 2 begins a task with two names"),
+        ("t.md", "## A\n\n##B\n", "line 3 is not a Markdown heading"),
+        ("t.md", "## A\n\x1b[32m## B\n", "line 2 holds the control character"),
         ("t.md", "Only prose.\n", "holds no task"),
         ("t.md", b"- A\n- caf\xe9\n", "not UTF-8 at line 2"),
     ],

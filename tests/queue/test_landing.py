@@ -1,5 +1,6 @@
 """`--into` and `queue sync`: a branch of ours moves only to a covered commit, and no other branch moves (Q2, W5)."""
 
+from mandatemarshal.queue.storage import QueueStore
 from tests.support.machine import builds, judges
 
 DONE = {"a": "done", "b": "done"}
@@ -67,6 +68,20 @@ def test_a_branch_made_while_its_task_was_at_work_is_left_alone(machine, night):
     (item,) = machine.json("inbox")["items"]
     machine.json(*item["answers"][0]["command"], cwd="/")
     assert night.is_covered("task/a") and len(machine.requests()) == 2
+
+
+def test_a_landing_that_a_kill_left_unrecorded_is_not_lost_under_the_next(machine, night, ledger):
+    night.add("b"), night.add("a", "--check", "test ! -e src/b.py")
+    night.queue("drop", "b")
+    night.queue("run", "--into", "night")
+    store = QueueStore(ledger, str(machine.repo))
+    with store.changing_task("a", "killed") as task:
+        task.placed = task.into = None
+    night.queue("retry", "b")
+    assert night.states("run", exit=3) == {"a": "done", "b": "held"}
+    night.land_upstream("echo more >> docs/guide.md")
+    night.queue("sync")
+    assert machine.sh("git diff --name-only origin/main night") == "src/a.py"
 
 
 def test_sync_follows_a_squash_merge_and_leaves_pushed_branches(machine, night):

@@ -3,7 +3,7 @@
 import os
 import shutil
 
-from mandatemarshal.base import text
+from mandatemarshal.base import clock, text
 from mandatemarshal.cli import output
 from mandatemarshal.service import narrative
 from mandatemarshal.service.queue.tasks import ListedTask, QueueListing, facts
@@ -19,34 +19,39 @@ def table(listed: QueueListing) -> str:
         (task.name, task.state, task.title + (f" (after {', '.join(task.after)})" if task.after else ""))
         for task in listed.tasks
     ]
-    return "\n".join([*cut(output.table(rows).split("\n")), "", headline(listed), *_advice(listed)])
+    return "\n".join([*_cut(output.table(rows).split("\n")), "", _headline(listed), *_advice(listed)])
 
 
 def report(listed: QueueListing) -> str:
     """Every task's outcome, with those that wait for the Owner first."""
     if not listed.tasks:
         return _EMPTY
-    return "\n".join([*task_lines(listed.urgent_first), "", headline(listed), *_advice(listed)])
+    return "\n".join([*_task_lines(listed.urgent_first), "", _headline(listed), *_advice(listed)])
 
 
-def cut(lines: list[str]) -> list[str]:
+def _cut(lines: list[str]) -> list[str]:
     """The lines, each cut to fit the terminal."""
     width = shutil.get_terminal_size().columns - 2
     return [line if len(line) <= width else f"{line[: width - 1]}…" for line in lines]
 
 
+def status_lines(listed: QueueListing) -> list[str]:
+    return _cut(_task_lines(listed.urgent_first))
+
+
 def heading(listed: QueueListing) -> str:
     state = ", running" if listed.running else ""
-    return f"Queue in {text.one_line(os.path.basename(listed.project))}{state}: {headline(listed)}"
+    return f"Queue in {text.one_line(os.path.basename(listed.project))}{state}: {_headline(listed)}"
 
 
-def headline(listed: QueueListing) -> str:
+def _headline(listed: QueueListing) -> str:
     spent = narrative.spending(listed.usage) if listed.usage.seconds else ""
     parts = [listed.summary, f"landing on {listed.into}" if listed.into else "", spent]
+    parts += [f"a usage limit ends {clock.local(listed.limited_until)}"] if listed.limited_until else []
     return "; ".join(filter(None, parts))
 
 
-def task_lines(tasks: list[ListedTask]) -> list[str]:
+def _task_lines(tasks: list[ListedTask]) -> list[str]:
     lines = []
     for task in tasks:
         where = f"{task.branch} at {task.commit[:10]}" if task.commit else task.name

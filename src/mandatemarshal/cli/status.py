@@ -72,13 +72,10 @@ def _words(now: Overview) -> str:
     sections = {
         "Sessions may be unguarded": now.unguarded,
         "Waiting for you (mandatemarshal inbox)": [_cut(f"{item.kind}: {item.summary}") for item in now.inbox],
-        **{
-            queue_words.heading(queue): queue_words.cut(queue_words.task_lines(queue.urgent_first))
-            for queue in now.queues
-        },
         "Runs": [line for run in now.runs for line in _run_lines(run)] or ["None is active."],
         "Conventions": [line for held in now.conventions for line in _convention_lines(held)],
         "Mandates": [line for mandate in now.mandates for line in _mandate_lines(mandate)] or ["None."],
+        **{queue_words.heading(queue): queue_words.status_lines(queue) for queue in now.queues},
         "Spent today": [narrative.spending(now.spent_today) + ceilings] if now.spent_today.seconds else [],
         "Workspaces (mandatemarshal gc removes the idle ones)": [
             _cut(f"{pool.bytes / 1e6:,.0f} MB in {pool.count} ({pool.leased} with a run) for {pool.project_path}")

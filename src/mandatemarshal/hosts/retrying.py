@@ -150,6 +150,12 @@ def _combined(tried: list[Outcome]) -> Outcome:
     )
 
 
+def limited_until(ledger: Ledger) -> str | None:
+    """The stamp at which the latest usage limit that a launch met ends, if it has not yet."""
+    until: str | None = ledger.value("SELECT max(retry_at) FROM host_limits WHERE retry_at > ?", clock.stamp())
+    return until
+
+
 def _note_limit(host: str, retry_at: float) -> None:
     with Ledger() as ledger, ledger.write() as tx:
         tx.execute("INSERT OR REPLACE INTO host_limits VALUES (?, ?, ?)", host, clock.stamp(retry_at), tx.at)

@@ -95,7 +95,10 @@ def _from_markdown(words: str, name: str) -> list[BacklogEntry]:
     from markdown_it import MarkdownIt
 
     words = re.sub(_FRONT_MATTER, lambda found: "\n" * found[0].count("\n"), words)
-    words = re.sub(r"(?m)^[\s#*+-]+", lambda found: found[0].replace("\xa0", " "), words)  # Pasted from a web page.
+    words = words.replace("\xa0", " ")  # Text from a web page has these in place of spaces.
+    if control := re.search(r"[\0-\x08\x0e-\x1f]", words):  # In front of a heading, it would hide that task.
+        line = words.count("\n", 0, control.start()) + 1
+        raise Refusal(INVALID, f"{name}, line {line} holds the control character {control[0]!a}", "Take it out.")
     tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(words)
     page = _Page(name, words.split("\n"), tokens)
     return list(page.sections()) or list(page.items())
@@ -110,6 +113,9 @@ class _Page:
         self.fences = {_span(token).start: token for token in tokens if token.type == "fence"}
 
     def sections(self) -> Iterator[BacklogEntry]:
+        for number in sorted(self.prose):
+            if re.match(r"##[^#\s]", self.lines[number]):
+                raise self._invalid(number, "is not a Markdown heading", "Put a space after the ##.")
         headings = [
             (token, self.tokens[index + 1].content)
             for index, token in enumerate(self.tokens)

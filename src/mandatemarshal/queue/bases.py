@@ -14,6 +14,14 @@ from mandatemarshal.queue.records import Queue, QueuedTask, StartPoint
 from mandatemarshal.workspaces import commits
 from mandatemarshal.worktree.store import Store
 
+MENDED_BY_A_RUN = (
+    "GATE_NOT_REVIEWED",
+    "GATE_HISTORY_UNSEEN",
+    "GATE_FIX_STANDS",
+    "GATE_CHECK_FAILED",
+    "GATE_CONTRACT_CONFLICT",
+)
+"""The gate's holds that a new run can lift. For any other, no model is paid (E1)."""
 _USE_INTO = "`mandatemarshal queue run --into BRANCH` lands them one at a time, and resolves what overlaps."
 
 
@@ -25,6 +33,13 @@ class Bases:
         """Why the gate does not cover a commit, or one of these checks fails on it (Q2)."""
         checking: Checking = "confined" if self._confined else "as-caller"
         return decision.check(self._ledger, self._project, commit, checking=checking, also=list(checks)).hold
+
+    def needs_review(self, commit: str) -> bool:
+        """Whether a commit that tasks start from must be reviewed first. Refuses if a review would not help."""
+        hold = self.judge(commit)
+        if hold and hold.code not in MENDED_BY_A_RUN:
+            raise Refusal(hold.code, f"no task can start from {commit[:10]}: {hold.message}")
+        return hold is not None
 
     def require_covered(self, commit: str, what: str, next_step: str) -> None:
         if hold := self.judge(commit):
@@ -46,9 +61,11 @@ class Bases:
         for each in earlier:
             is_there = each.into == into and not each.merged and each.placed and each.placed.commit == onto
             if each.placed and not (is_there or branches.has_taken_in(self._objects, onto, each.placed.commit)):
-                cause = f"it follows {each.name}, whose work is on {each.into or each.branch} and not on {into}"
+                cause = f"it follows {each.name}, whose commit {each.placed.commit[:10]} is not on {into}"
                 raise Refusal(
-                    "QUEUE_PREDECESSOR_ELSEWHERE", cause, "Merge that work first, or give --into that branch."
+                    "QUEUE_PREDECESSOR_ELSEWHERE",
+                    cause,
+                    "Merge that work first, or give --into the branch that has it.",
                 )
 
     def stacked(self, origin: StartPoint, earlier: Sequence[QueuedTask], present: str | None = None) -> str:

@@ -5,6 +5,7 @@ from collections import Counter
 from mandatemarshal.base import text
 from mandatemarshal.base.records import Hold, Record, Usage
 from mandatemarshal.checks.signals import Signal
+from mandatemarshal.hosts.retrying import limited_until
 from mandatemarshal.queue import runner
 from mandatemarshal.queue.records import ChangeSize, QueuedTask
 from mandatemarshal.queue.schedule import INTERRUPTED, QueueState, State
@@ -54,6 +55,8 @@ class QueueListing(Record):
     project: str
     running: bool = False
     into: str | None = None
+    limited_until: str | None = None
+    """When a usage limit ends, if the runner is waiting for one."""
     log: str | None = None
     """Where a runner that was just detached writes its events."""
 
@@ -80,7 +83,7 @@ def listing(store: QueueStore, *, running: bool | None = None) -> QueueListing:
     """List the queue. The runner itself says whether it is still `running`."""
     now, running = store.snapshot(), runner.is_running(store.root) if running is None else running
     tasks = [_listed(store, now, task, running) for task in now.tasks.values()]
-    return QueueListing(tasks, store.root, running, now.queue.into)
+    return QueueListing(tasks, store.root, running, now.queue.into, limited_until(store.ledger) if running else None)
 
 
 def _listed(store: QueueStore, now: QueueState, task: QueuedTask, is_running: bool) -> ListedTask:

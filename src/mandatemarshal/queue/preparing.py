@@ -6,6 +6,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.gate import decision, target
 from mandatemarshal.queue import branches
 from mandatemarshal.queue.bases import Bases
+from mandatemarshal.queue.placing import Placing
 from mandatemarshal.queue.records import Queue, QueuedTask, StartPoint
 from mandatemarshal.queue.schedule import QueueState
 from mandatemarshal.queue.storage import QueueStore
@@ -20,6 +21,13 @@ def head(store: QueueStore, project: Project) -> StartPoint:
     commit = decision.commit_of(project, "HEAD")
     start_commit.remember(store.ledger, project)
     return StartPoint(commit, projects.branch(project))
+
+
+def catch_up(store: QueueStore, project: Project) -> None:
+    """Record the moves of branches that a killed runner made but did not record."""
+    moving = {task.into or task.branch for task in store.tasks() if task.sync_to}
+    for branch in moving | store.queue().branches.keys():
+        Placing(store, project).catch_up(branch)
 
 
 def require_usable_into(store: QueueStore, project: Project, queue: Queue) -> None:
@@ -55,14 +63,14 @@ def for_run(store: QueueStore, project: Project, queue: Queue) -> list[str]:
                     if not (to_land or stored.sync_to):  # A landing that had begun is given up.
                         stored.change, stored.hold = stored.placed, None
     is_needed = any(state not in ("done", "dropped") for state in store.snapshot().states.values())
-    return [start] if is_needed and bases.judge(start) else []
+    return [start] if is_needed and bases.needs_review(start) else []
 
 
 def _forget_landings(store: QueueStore, tasks: Iterable[QueuedTask]) -> None:
     """The branch starts anew, because it was merged or deleted."""
     for task in tasks:
         with store.changing_task(task.name, "task-merged") as stored:
-            stored.merged, stored.sync_to = True, None
+            stored.take_as_merged(note=None)
 
 
 def for_sync(store: QueueStore, project: Project, queue: Queue) -> tuple[list[str], list[str]]:
@@ -86,7 +94,7 @@ def for_sync(store: QueueStore, project: Project, queue: Queue) -> tuple[list[st
         for task in [store.task(each.name) for each in finished]:
             goal = onto[task.name]
             if task.name in merged:
-                task.merged, task.sync_to, task.note = True, None, "Merged: its target has its work"
+                task.take_as_merged()
             elif goal is None:
                 task.sync_to, task.note = None, "Left as it is: the branch that it grew from is gone"
             else:
@@ -96,7 +104,7 @@ def for_sync(store: QueueStore, project: Project, queue: Queue) -> tuple[list[st
             store.save_task(tx, task, "sync-planned")
     bases = Bases(store.ledger, objects, confined=queue.confined)
     goals = dict.fromkeys(goal.commit for name in names if (goal := onto[name]))
-    return names, [commit for commit in goals if bases.judge(commit)]
+    return names, [commit for commit in goals if bases.needs_review(commit)]
 
 
 def _target_of(store: QueueStore, objects: Store, origin: StartPoint) -> StartPoint | None:

@@ -76,6 +76,10 @@ class QueuedTask(Record):
     def title(self) -> str:
         return self.objective.partition("\n")[0].strip()
 
+    def take_as_merged(self, note: str | None = "Merged: its target has its work") -> None:
+        """Note that nothing is left to rebase or land."""
+        self.merged, self.note, self.sync_to, self.to_land, self.hold = True, note, None, False, None
+
     def afresh(self) -> "QueuedTask":
         """The task as it was added. Its runs stay on record."""
         asked = self.name, self.objective, self.after, self.own, self.checks, self.files

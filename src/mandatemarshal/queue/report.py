@@ -4,7 +4,7 @@ import os
 from typing import NamedTuple
 
 from mandatemarshal import inbox
-from mandatemarshal.base import clock, pages
+from mandatemarshal.base import clock, pages, redaction
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.queue import branches, charts, listing
 from mandatemarshal.queue.listing import ListedTask
@@ -33,11 +33,11 @@ class TaskCard(NamedTuple):
 
 def render(store: QueueStore, project: Project) -> str:
     listed, stored, objects = listing.listing(store), {task.name: task for task in store.tasks()}, Store(project)
-    cards, room = [], 5 * report.ROWS_LIMIT
+    cards, room, secrets = [], 5 * report.ROWS_LIMIT, redaction.Secrets.around(project.top)
     for task in listed.urgent_first:
         run = storage.load(store.ledger, task.run_id) if task.run_id else None
         review = next((each for each in reversed(run.reviews) if each.verdict), None) if run else None
-        files = _files(store, objects, stored[task.name], run)
+        files = change.without_secrets(_files(store, objects, stored[task.name], run), secrets)
         sheets, findings = report.lay_out(files, review.findings if review else [], min(room, _ROWS_FOR_A_TASK))
         room -= sum(len(sheet.rows) for sheet in sheets)
         cards.append(TaskCard(task, listing.facts(task), run, review, sheets, findings))

@@ -6,11 +6,11 @@ from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.gate import history
 from mandatemarshal.ledger.database import Transaction
 from mandatemarshal.queue import branches
-from mandatemarshal.queue.bases import Bases, first_sentence
-from mandatemarshal.queue.records import QueuedTask, StartPoint, TaskCommit
+from mandatemarshal.queue.bases import MENDED_BY_A_RUN, Bases, first_sentence
+from mandatemarshal.queue.placing import Placing
+from mandatemarshal.queue.records import QueuedTask, TaskCommit
 from mandatemarshal.queue.schedule import INTERRUPTED, QueueStep
 from mandatemarshal.queue.storage import QueueStore
 from mandatemarshal.runs import opening, packet, receipt, storage
@@ -33,7 +33,7 @@ class Steps:
         self, store: QueueStore, project: Project, drive: Callable[[str, bool], object], reporter: Reporter
     ) -> None:
         self._store, self._project, self._drive, self._reporter = store, project, drive, reporter
-        self._objects = Store(project)
+        self._objects, self._placing = Store(project), Placing(store, project)
         self._now = store.snapshot()
         self._queue = self._now.queue
         # One task's checks run on the commits of others, so any task from a sandbox confines them all (T4).
@@ -100,81 +100,49 @@ class Steps:
         self._finish_run(task.name)
 
     def _land(self, task: QueuedTask) -> None:
-        """Put the task's commit on its own branch and, with `--into`, on the end of that one."""
+        """Put the task's commit on its own branch and, with `--into`, on the end of that one.
+
+        If the branch turns out to have moved, the step is simply due again.
+        """
         self._reporter.on_step("landing")
+        into = self._queue.into
+        if into and self._placing.catch_up(into):
+            return
         if task.open_run:
             task = self._finish_run(task.name)
         assert task.change
-        into = self._queue.into
-        if into is None:
-            change = self._bring_onto(task, task.change.base, [])
-            self._require_wanted(task)
-            if not commits.move_branch(self._project, task.branch, change.commit, None):
-                cause = f"its work passed, but someone else has made the branch {task.branch}"
-                raise Refusal("BRANCH_EXISTS", cause, "Rename or delete that branch.")
-        else:
+        if into:
             tip, onto = self._bases.end_of(self._queue, into)
-            change = task.change
-            if not (tip and change.commit in self._queue.branches.get(into, [])[-1:] and self._has(tip, change)):
-                self._require_end_covered(into, tip, onto)
-                change = self._bring_onto(task, onto, self._now.landed_on(into) if onto == tip else [])
-                self._require_wanted(task)
-                if not self._move_into(into, tip, change.commit):
-                    return  # Someone has moved the branch meanwhile, so the step is due again.
-            self._follow(task, change)
-        with self._store.ledger.write() as tx:
-            done, queue = self._store.task(task.name), self._store.queue()
-            done.placed, done.to_land, done.into, done.dropped = change, False, into, False
-            if into:
-                done.position = 1 + max(each.position for each in self._store.tasks())
-                done.note = f"Done: {into} had its change already" if change.commit == change.base else None
-                queue.branches[into] = [change.commit]
-                self._store.save_queue(tx, queue, "branch-moved")
-            self._store.save_task(tx, done, "task-done")
+            self._require_end_covered(into, tip, onto)
+            self._bring_onto(task, onto, self._now.landed_on(into) if onto == tip else [])
+            self._require_wanted(task)
+            self._placing.land(task.name, into, tip)
+            return
+        self._bring_onto(task, task.change.base, [])
+        self._require_wanted(task)
+        if not self._placing.on_own_branch(task.name):
+            cause = f"its work passed, but someone else has made the branch {task.branch}"
+            raise Refusal("BRANCH_EXISTS", cause, "Rename or delete that branch.")
 
     def _sync(self, task: QueuedTask) -> None:
         """Rebase a task's branch, or all the tasks of its `--into` branch, and move the branch at the end."""
         self._reporter.on_step("rebasing")
-        group, target = self._now.synced_with(task), task.sync_to
-        assert target and group[-1].placed and group[-1].change
-        branch, old = task.into or task.branch, group[-1].placed.commit
-        if any(run.phase == "aborted" for each in group if (run := self._now.open_runs.get(each.name))):
-            self._store.end_sync([each.name for each in group], "Left as it was: its rebase was aborted")
+        branch, group = task.into or task.branch, self._now.synced_with(task)
+        if self._placing.catch_up(branch):
             return
-        if (tip := branches.tip(self._project, branch)) != old and tip == group[-1].change.commit:
-            self._record_sync(group, target)  # The branch moved just before a kill.
-            return
-        if reason := branches.why_not_movable(self._project, branch, old):
-            self._store.end_sync([each.name for each in group], reason)
-            return
-        earlier = [] if task.into else [self._now.tasks[name] for name in task.after]
-        onto = self._bases.stacked(target, earlier, task.change.base if task.change else None)
-        for number, each in enumerate(group):
-            onto = self._bring_onto(each, onto, group[:number]).commit
-        if task.into:
-            moved = self._move_into(branch, old, onto)
+        assert task.sync_to and task.change and group[-1].placed
+        names, old = [each.name for each in group], group[-1].placed.commit
+        if any(run.phase == "aborted" for name in names if (run := self._now.open_runs.get(name))):
+            self._store.end_sync(names, "Left as it was: its rebase was aborted")
+        elif reason := branches.why_not_movable(self._project, branch, old):
+            self._store.end_sync(names, reason)
         else:
-            moved = not branches.checked_out(self._project, branch) and commits.move_branch(
-                self._project, branch, onto, old
-            )
-        if moved:
-            self._record_sync(group, target)
-
-    def _record_sync(self, group: Sequence[QueuedTask], target: StartPoint) -> None:
-        for each in group:
-            if each.into and (change := self._store.task(each.name).change):
-                self._follow(each, change)
-        with self._store.ledger.write() as tx:
-            for task in [self._store.task(each.name) for each in group]:
-                assert task.change
-                task.placed, task.origin, task.sync_to = task.change, target, None
-                task.merged = task.change.commit == task.change.base
-                task.to_land = task.to_land and not task.merged
-                self._store.save_task(tx, task, "task-synced")
-            if task.into and task.placed:
-                queue = self._store.queue()
-                queue.branches[task.into] = [task.placed.commit]
-                self._store.save_queue(tx, queue, "branch-moved")
+            earlier = [] if task.into else [self._now.tasks[name] for name in task.after]
+            onto = self._bases.stacked(task.sync_to, earlier, task.change.base)
+            for number, each in enumerate(group):
+                onto = self._bring_onto(each, onto, group[:number]).commit
+            if self._store.task(task.name).sync_to:  # Otherwise the rebase was given up meanwhile.
+                self._placing.rebase(names, old)
 
     def _bring_onto(self, task: QueuedTask, onto: str, below: Sequence[QueuedTask]) -> TaskCommit:
         """Make the task's change one covered commit on `onto`, on which the checks of the tasks `below` pass too.
@@ -194,7 +162,7 @@ class Steps:
                 if (hold := self._bases.judge(change.commit, due)) is None:
                     return self._stored(task, change)
                 why = _why_not_carried(hold)
-                if is_mended or hold.code == "GATE_CHECKS_PENDING":
+                if is_mended or hold.code not in MENDED_BY_A_RUN:
                     raise Refusal(hold.code, f"its work passed, but cannot land: {hold.message}")
             self._reporter.on_step("mending", f"{why}, so it gets a new run")
             self._open(task, onto, list(sources), merged)
@@ -272,29 +240,15 @@ class Steps:
                     raise
         return storage.load(self._store.ledger, run_id)
 
-    def _has(self, tip: str, change: TaskCommit) -> bool:
-        return history.contains(self._project, tip, change.commit)
-
     def _require_end_covered(self, into: str, tip: str | None, onto: str) -> None:
         if onto == tip and tip not in self._queue.branches.get(into, []):
             self._bases.require_covered(onto, f"the branch {into}", "`mandatemarshal queue run` reviews what is new.")
 
     def _require_wanted(self, task: QueuedTask) -> None:
-        if self._store.task(task.name).dropped:
+        """End the step if the task, or its landing, was given up while it was being checked."""
+        stored = self._store.task(task.name)
+        if stored.dropped or stored.finished or stored.change is None:
             raise _Waits
-
-    def _move_into(self, into: str, old: str | None, new: str) -> bool:
-        """Move an `--into` branch. Either commit marks it as ours until the move is known to have happened."""
-        branches.require_ours(self._project, self._store.queue(), into)  # A review may have taken long.
-        with self._store.changing_queue("branch-moving") as queue:
-            queue.branches[into] = [old, new] if old else [new]
-        return commits.move_branch(self._project, into, new, old)
-
-    def _follow(self, task: QueuedTask, change: TaskCommit) -> None:
-        """Put a landed task's own branch at its commit, unless someone has taken that branch over."""
-        old = task.placed.commit if task.placed else None
-        if old is None or not branches.why_not_movable(self._project, task.branch, old):
-            commits.move_branch(self._project, task.branch, change.commit, old)
 
 
 def _own_commands(run: Run) -> list[str]:

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from mandatemarshal import inbox
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.queue import preparing, runner, schedule
 from mandatemarshal.queue.listing import QueueListing, listing
 from mandatemarshal.queue.records import USUAL_JOBS as USUAL_JOBS
@@ -20,12 +21,14 @@ from mandatemarshal.queue.storage import QueueStore
 from mandatemarshal.rules import expiry
 from mandatemarshal.runs import storage
 from mandatemarshal.runs.receipt import Receipt, receipt
+from mandatemarshal.runs.updates import Update
 from mandatemarshal.service import launching, runs, unattended, work
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, LaunchOptions
 from mandatemarshal.service.queue import tasks
 from mandatemarshal.workspaces import commits
 from mandatemarshal.worktree.project import Project, at
+from mandatemarshal.worktree.store import Store
 
 JOBS_LIMIT = 64
 
@@ -67,8 +70,8 @@ def _run(caller: Caller, add_tasks: Callable[[], object], settings: RunSettings)
             queue.into = settings.into.removeprefix("refs/heads/") or None
         preparing.require_usable_into(store, project, queue)
         add_tasks()
-        if listing(store).is_finished and settings.into is None:
-            return listing(store)
+        if (listed := listing(store, running=False)).is_finished and settings.into is None:
+            return listed
         launching.pick_host(caller, settings.options)
         _store(caller, store, queue, preparing.for_run(store, project, queue))
         for task in store.tasks():
@@ -120,6 +123,8 @@ def resume(caller: Caller, name: str | None) -> QueueListing:
     with store.changing_queue("queue-resumed") as queue:
         queue.hold, queue.confined = None, queue.confined or caller.sandboxed
         queue.only = queue.only and sorted({*queue.only, *wanted})
+    if runner.is_running(project.root) and caller.progress.on_update:
+        caller.progress.on_update(Update(task.name if task else "", "The running queue takes it up", step="queued"))
     while True:
         if not runner.is_running(project.root):
             with suppress(runner.AlreadyRunning), runner.exclusive(project.root) as lock:
@@ -170,6 +175,10 @@ def _configured(caller: Caller, store: QueueStore, project: Project, settings: R
     if settings.options != USUAL:
         launching.pick_host(caller, settings.options)
     commits.require_identity(project)
+    if rules_in_force(caller.ledger, Store(project)).policy.here:
+        cause = "`here = true` in mandatemarshal.toml ties work to the checkout, and a queue needs workspaces"
+        raise Refusal("ARGUMENT_INVALID", cause, "Use `mandatemarshal work` for one task at a time.")
+    preparing.catch_up(store, project)
     return replace(
         store.queue(),
         worktree=text.storable(project.top),
@@ -211,15 +220,18 @@ def _work(caller: Caller, store: QueueStore, project: Project, lock: int, *, not
         with store.changing_queue("worktree-changed") as queue:
             worktree = queue.worktree = text.storable(project.top)
     command = [sys.executable, "-P", "-m", "mandatemarshal.service.queue.worker", worktree]
-    interrupted = False
+    heading = f"The queue in {os.path.basename(project.root)}"
     try:
         with unattended.awake(project):
             took_steps = runner.run(store, command, lock, caller.progress.on_update or (lambda _: None))
     except KeyboardInterrupt:
-        interrupted = True
+        return listing(store, running=False)
+    except Refusal as refusal:
+        inbox.notify(f"{heading} has stopped: {refusal.message}")
+        raise
     ended = listing(store, running=False)
-    if notifies and not interrupted and took_steps and not store.queue().stopping:
-        inbox.notify(f"The queue in {os.path.basename(project.root)} has ended: {ended.summary}")
+    if notifies and took_steps and not store.queue().stopping:
+        inbox.notify(f"{heading} has ended: {ended.summary}")
     return ended
 
 

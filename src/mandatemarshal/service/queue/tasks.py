@@ -128,9 +128,6 @@ def retry(caller: Caller, name: str) -> QueueListing:
         raise Refusal("QUEUE_TASK_NOT_DROPPED", f"task {task.name} is {state}, and not dropped or aborted", next_step)
     if task.name.casefold() in branches.task_names(project):
         raise Refusal("QUEUE_NAME_TAKEN", f"the branch {task.branch} exists", "Rename or delete it first.")
-    last = storage.load(caller.ledger, task.runs[-1]) if task.runs else None
-    if last and last.ended_by == "owner":
-        caller.require_owner(f"retry task {task.name}, which the Owner gave up")
     _require_authority(caller, task, "retry")
     with caller.ledger.write() as tx:
         store.save_task(tx, task.afresh(), "task-retried")

@@ -1,10 +1,11 @@
-"""Finds the commands with which a project checks itself, from the files at its top level."""
+"""Finds the commands with which a project checks itself and installs what it needs, from the files at its top level."""
 
 import os
 import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
@@ -53,14 +54,43 @@ def _python(folder: Path) -> Iterator[str]:
 
 
 def _node(folder: Path) -> Iterator[str]:
-    manager = next((name for lock, name in _PACKAGE_MANAGERS.items() if (folder / lock).exists()), "npm")
-    try:
-        scripts = documents.parse(_text(folder / "package.json").encode(), "package.json", "").get("scripts")
-    except Refusal:
-        return
+    manager, scripts = _package_manager(folder), _package(folder).get("scripts")
     for name in ("lint", "typecheck", "test"):
         if isinstance(scripts, dict) and name in scripts and not re.search(_NO_CHECK, str(scripts[name])):
             yield f"{manager} run {name}"
+
+
+def has_node_dependencies(top: str) -> bool:
+    package = _package(Path(top))
+    return any(package.get(key) for key in ("dependencies", "devDependencies", "workspaces"))
+
+
+def node_install(top: str) -> str:
+    """The command that installs a project's Node packages."""
+    return "npm ci" if Path(top, "package-lock.json").exists() else f"{_package_manager(Path(top))} install"
+
+
+def python_install(top: str, venv: str, program: str) -> str:
+    """The command that gives a project a virtual environment with this program in it."""
+    folder = Path(top)
+    if (folder / "uv.lock").exists() and venv == ".venv":
+        return "uv sync"
+    wanted = [f"-r {path.name}" for path in sorted(folder.glob("requirements*.txt"))]
+    wanted += ["-e ."] if any((folder / name).exists() for name in ("pyproject.toml", "setup.py")) else []
+    wanted += [] if program.startswith(("python", "activate")) else [program]
+    steps = [] if wanted and (folder / venv / "bin/pip").exists() else [f"python3 -m venv {venv}"]
+    return " && ".join([*steps, f"{venv}/bin/pip install {' '.join(wanted)}"] if wanted else steps)
+
+
+def _package_manager(folder: Path) -> str:
+    return next((name for lock, name in _PACKAGE_MANAGERS.items() if (folder / lock).exists()), "npm")
+
+
+def _package(folder: Path) -> dict[str, Any]:
+    try:
+        return documents.parse(_text(folder / "package.json").encode(), "package.json", "")
+    except Refusal:
+        return {}
 
 
 def _text(path: Path) -> str:

@@ -101,6 +101,11 @@ class Runner:
         """How this check last ended on this tree and in this environment, if that was lately."""
         return memory.recall(self._store, self._key(spec, tree), spec)
 
+    def make_ready(self, tree: str) -> None:
+        """Do now the copying and setting up that the next check on this tree would wait for."""
+        if not self._here:
+            self._switch(tree, (), None)
+
     def forget_output(self) -> None:
         """Have the next check start from its tree and the environment alone."""
         self._holding = None

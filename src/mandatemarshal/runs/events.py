@@ -236,6 +236,12 @@ class RoleLaunched(Event, tag="role-played"):
         run.launches = [*run.launches, self.launch]
 
 
+class CheckFailedAtStart(Event, tag="check-failed-at-start"):
+    """A standing check fails on the starting tree. The run goes on, since the task may be to mend that."""
+
+    message: str
+
+
 class Prepared(Event, tag="prepared"):
     bound = True
 

@@ -58,6 +58,8 @@ def tell(event: events.Event) -> Line:
             return Line(faults, "bad") if faults else Line(f"Commands {event.trust}, within bounds", routine=True)
         case events.RoleLaunched(launch=launch):
             return Line(performance(launch), "held" if launch.failure else "plain")
+        case events.CheckFailedAtStart():
+            return Line(f"{event.message} The task may edit a file that this names, so it goes on", "held")
         case events.Prepared():
             return Line("The prepare commands ran")
         case events.CheckRan(result=result):

@@ -11,7 +11,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
 from mandatemarshal.workspaces import environment, location, pool, setup_commands, tracked
 from mandatemarshal.workspaces.repository import Head
-from mandatemarshal.workspaces.setup_commands import Setup
+from mandatemarshal.workspaces.setup_commands import Setup, SetupFailed
 from mandatemarshal.workspaces.tracked import TrackedFiles
 from mandatemarshal.workspaces.workspace import Workspace
 from mandatemarshal.worktree import files, git, watch
@@ -72,17 +72,21 @@ class ImplementerWorkspace(Workspace):
         """Fill it if it has no files, mend its repository if that is damaged, and run setup if that is due."""
         ready = self._ready()
         inputs = setup_commands.inputs(self.project_store, work.content, setup)
-        if not (ready and self._has_files):
-            files.remove(f"{self.state}/ready")
-            found = environment.read(self.project_store)
-            self.reset(work.content, head, found, setup, lock=lock, sandbox_required=sandbox_required)
-        else:
-            if not self._has_repository():
-                self.rebuilt = True
-                layout = tracked.lay_out(self.project_store, work.content)
-                self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
-            if ready.setup_inputs != inputs:
-                self.run_setup(setup, sandbox_required=sandbox_required)
+        try:
+            if not (ready and self._has_files):
+                files.remove(f"{self.state}/ready")
+                found = environment.read(self.project_store)
+                self.reset(work.content, head, found, setup, lock=lock, sandbox_required=sandbox_required)
+            else:
+                if not self._has_repository():
+                    self.rebuilt = True
+                    layout = tracked.lay_out(self.project_store, work.content)
+                    self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
+                if ready.setup_inputs != inputs:
+                    self.run_setup(setup, sandbox_required=sandbox_required)
+        except SetupFailed:  # If the work broke it, the next implementer is there to mend that.
+            if inputs == setup_commands.inputs(self.project_store, head.tree, setup):
+                raise
         if self._ready() != (now := _Ready(head.commit, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
 

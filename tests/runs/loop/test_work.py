@@ -259,7 +259,7 @@ def test_a_check_that_no_change_could_pass_holds_the_run_and_names_its_setting(m
     machine.cast(implementer=[builds(SET)])
     held = work()
     assert held.hold.code == f"RUN_RECEIPT_{code}" and "mandatemarshal.toml" in held.hold.message
-    assert held.fix_rounds == 0 and parts(machine) == ["implementer"]
+    assert held.fix_rounds == 0 and not parts(machine)
 
 
 def test_prepare_runs_before_the_review_and_launders_no_stray_write(machine, work):

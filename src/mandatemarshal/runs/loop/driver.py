@@ -6,7 +6,7 @@ from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import intermediate
 from mandatemarshal.runs import delivering, events, steps, storage
 from mandatemarshal.runs.handle import Aborted, RunHandle
-from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing, screening
+from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing, screening, starting_checks
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.run import Breach, Run
 from mandatemarshal.runs.verify import verification
@@ -67,10 +67,11 @@ def _take(launcher: Launcher, step: Step) -> bool:
         case "await ruling":
             ids = ", ".join(finding.id for finding in launcher.handle.run.disputes_to_answer)
             _await_ruling(launcher.handle, f"Another FIX came while the dispute of {ids} was unanswered.")
-        case "plan":
-            planning.plan(launcher)
-        case "implement":
-            implementing.implement(launcher)
+        case "plan" | "implement":
+            launch = planning.plan if step == "plan" else implementing.implement
+            with starting_checks.beside(launcher.handle) as may_launch:
+                if may_launch:
+                    launch(launcher)
         case "verify":
             return _verify(launcher.handle)
         case "review":

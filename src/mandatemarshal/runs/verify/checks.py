@@ -1,7 +1,6 @@
 """Which checks a run requires, and running them. A result counts only for the bytes that it was gathered on (R3)."""
 
 import re
-import shutil
 from itertools import takewhile
 
 import msgspec
@@ -15,6 +14,9 @@ from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import authorship, events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Run, Task
+from mandatemarshal.runs.verify import ignored_files, obstacles
+from mandatemarshal.workspaces import setup_commands
+from mandatemarshal.workspaces.setup_commands import SetupFailed
 
 _OF_THE_TASK = "--check"
 _OF_THE_PACKET = "the packet"
@@ -25,8 +27,8 @@ _RERUN_SECONDS = 60
 class Held(Exception):
     """A check failed for a reason that no implementer can mend."""
 
-    def __init__(self, code: str, message: str) -> None:
-        self.hold = Hold(code, message)
+    def __init__(self, hold: Hold) -> None:
+        self.hold = hold
 
 
 def task_checks(task: Task) -> list[CheckSpec]:
@@ -41,6 +43,11 @@ def _own_checks(run: Run) -> list[CheckSpec]:
             stated = re.fullmatch(r"exits?(?: with)?(?: code| status)? ([0-9]{1,3})\.?", item.success.strip().lower())
             specs.append(CheckSpec(item.target, _OF_THE_PACKET, expected_exit=int(stated[1]) if stated else 0))
     return specs
+
+
+def is_standing(spec: CheckSpec) -> bool:
+    """Whether every change must pass this check, and not only this run's."""
+    return spec.source not in (_OF_THE_TASK, _OF_THE_PACKET)
 
 
 def required(handle: RunHandle) -> list[CheckSpec]:
@@ -101,7 +108,8 @@ def run_due(handle: RunHandle, runner: Runner, *, again: bool = False) -> list[B
     if wanted and not handle.checks_in_place:
         wanted += [result.spec for result in builders(handle, wanted[-1])]
     specs = [spec for spec in required(handle) if spec in wanted]
-    faults = []
+    failures: list[CheckRun] = []
+    differences: list[ignored_files.Difference] = []
     for spec in specs:
         before = handle.candidate.content
         ran, flaky = _run_twice_if_need_be(handle, runner, spec)
@@ -112,21 +120,32 @@ def run_due(handle: RunHandle, runner: Runner, *, again: bool = False) -> list[B
                 return run_due(handle, runner, again=True)
             cause = f"{text.listed(touched)} changed while `{spec.command}` ran, so its result is for other bytes"
             advice = "If the check writes there, have git ignore what it writes, or make it a `prepare` command"
-            raise Held("RUN_RECEIPT_CHECK_CHANGED_WORKTREE", f"{cause}. {advice}.")
-        if not ran.result.passed:  # The reviewer will be shown what changed since.
+            raise Held(Hold("RUN_RECEIPT_CHECK_CHANGED_WORKTREE", f"{cause}. {advice}."))
+        if spec == specs[-1]:  # Until the last one is recorded it stays due, so a kill cannot skip this.
+            results = {result.command: result for result in (*handle.run.checks, ran.result)}
+            differences = ignored_files.compare(handle, runner, [results[each.command] for each in required(handle)])
+        if differences or not ran.result.passed:  # The reviewer will be shown what changed since.
             authorship.keep_trees(handle.store, handle.run.id, before)
-        handle.record(events.CheckRan(ran.result, handle.terms, flaky))
+        overturned = [events.CheckRan(difference.failure, handle.terms) for difference in differences]
+        handle.record(events.CheckRan(ran.result, handle.terms, flaky), *overturned)
         if not ran.result.passed:
-            faults.append(_failure(handle, runner, ran))
-    return faults
+            failures.append(ran)
+            if ran.result.stopped_by_sandbox:
+                break
+    explained = [difference.failure.spec for difference in differences]
+    faults = [_failure(handle, runner, ran) for ran in failures if ran.result.spec not in explained]
+    return faults + [_failed(*difference) for difference in differences]
 
 
 def _takes_on(handle: RunHandle, touched: list[str], tree: str) -> bool:
     """Make what a check formatted the candidate, if the packet owns it. The user's checkout is never written (W4)."""
     if handle.run.packet is None or handle.run.packet.unowned(touched):
         return False
-    if handle.candidate.content != tree and handle.run.destination:
-        handle.adopt(tree)
+    if handle.candidate.content != tree and handle.run.origin and handle.run.destination:
+        # It would be delivered, so a check may rewrite only what an implementer wrote, and delete nothing.
+        written = authorship.changed_paths(handle.store, handle.run.origin.candidate.content, handle.candidate.content)
+        if set(touched) <= set(written) and all(handle.store.entries(tree, touched).values()):
+            handle.adopt(tree)
     return handle.candidate.content == tree
 
 
@@ -172,33 +191,39 @@ def _announce(handle: RunHandle, spec: CheckSpec) -> None:
 def _failure(handle: RunHandle, runner: Runner, ran: CheckRun) -> Breach:
     """The fault to send back, unless it is not the change's fault: then the run holds, naming the setting."""
     result = ran.result
-    check = f"`{result.command}` (from {result.source})"
-    program = result.command.split()[0]
     if result.stopped_by_sandbox:
-        remedy = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
-        cause = f"The sandbox stopped {check}. It may write only to the worktree, temp and the cache folder; {remedy}."
-        raise Held("RUN_RECEIPT_CHECK_STOPPED_BY_SANDBOX", cause)
-    if result.exit_code == _NOT_FOUND and re.fullmatch(r"[\w.-]+", program) and _is_missing(program, ran.output):
-        cause = f"{check} cannot start, because {program} is not on PATH. Install it, or activate its environment."
-        raise Held("RUN_RECEIPT_CHECK_NOT_FOUND", cause)
-    if result.source not in (_OF_THE_TASK, _OF_THE_PACKET) and _fails_on_base(handle, runner, result.spec):
-        remedy = "The Owner mends the base or that setting; passing it with --check makes mending it part of the job"
-        raise Held("RUN_RECEIPT_CHECK_FAILS_ON_BASE", f"{check} fails without this change too. {remedy}.")
-    return Breach("RUN_RECEIPT_CHECK_FAILED", result.command, f"`{result.command}` {result.ending}.")
+        raise Held(obstacles.stopped_by_sandbox(result))
+    unstarted = obstacles.cannot_start(handle, ran, is_first=False)
+    if (unstarted or is_standing(result.spec)) and (on_base := _failure_on_base(handle, runner, ran)):
+        if unstarted and obstacles.cannot_start(handle, on_base, is_first=False):
+            raise Held(unstarted)
+        if is_standing(result.spec):
+            raise Held(obstacles.fails_on_base(handle, on_base))
+    return _failed(result)
 
 
-def _is_missing(program: str, output: str) -> bool:
-    """`cd` is on no PATH either, so the shell's own complaint has to name the program."""
-    return not shutil.which(program) and f"{program}: " in output
+def _failed(result: CheckResult, explanation: str = "") -> Breach:
+    message = f"`{result.command}` {result.ending}. {explanation}".rstrip()
+    return Breach("RUN_RECEIPT_CHECK_FAILED", result.command, message)
 
 
-def _fails_on_base(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:
+def _failure_on_base(handle: RunHandle, runner: Runner, ran: CheckRun) -> CheckRun | None:
+    """How a check that failed on the candidate fails on the base. None if it passes there."""
+    spec = ran.result.spec
     if not handle.changed:
-        return True
+        return ran
     recalled = runner.recall(spec, handle.base.tree)
     if recalled and recalled.result.passed:  # A failure is tried again: the Owner may have mended its cause.
-        return False
+        return None
     runner.forget_output()
     earlier = [result.spec for result in builders(handle, spec)] if spec in required(handle) else []
     runs = [runner.run(each, handle.base.tree, trace_stream=f"{handle.run.id}-base") for each in (*earlier, spec)]
-    return not runs[-1].result.passed
+    return None if runs[-1].result.passed else runs[-1]
+
+
+def setup_failure(handle: RunHandle, failed: SetupFailed) -> Breach:
+    """The fault to send back if the change touched what setup reads. If it did not, the run holds."""
+    trees = (handle.base.tree, handle.candidate.content)
+    if len({setup_commands.inputs(handle.store, tree, handle.in_force.policy.setup) for tree in trees}) == 1:
+        raise Held(Hold(failed.code, failed.message))
+    return Breach(failed.code, "[[setup]]", f"{failed.cause.rstrip('.')}. This change touches what it reads.")

@@ -13,6 +13,7 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Run
 from mandatemarshal.runs.verify import checks, verifiers
 from mandatemarshal.runs.verify.outcome import Outcome
+from mandatemarshal.workspaces.setup_commands import SetupFailed
 
 
 class _Stopped(Exception):
@@ -27,7 +28,10 @@ def verify(handle: RunHandle, *, prepare: bool = False) -> bool:
     try:
         _enforce(handle)
         with checks.runner_for(handle) as runner:
-            failures = (checks.prepare(handle, runner) if prepare else []) or checks.run_due(handle, runner)
+            try:
+                failures = (checks.prepare(handle, runner) if prepare else []) or checks.run_due(handle, runner)
+            except SetupFailed as failed:
+                failures = [checks.setup_failure(handle, failed)]
             outcome = _enforce(handle)  # The commands may have changed the candidate.
             if not (failures or outcome.breaches) and _try_tests(handle, runner):
                 outcome = _enforce(handle)  # A contract may leave a signal to the Owner.

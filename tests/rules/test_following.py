@@ -6,7 +6,7 @@ from mandatemarshal.actions.tools import of_command
 from mandatemarshal.guard import decision, wording
 from mandatemarshal.ledger.database import Ledger
 from tests.support.gate import Gated
-from tests.support.machine import judges
+from tests.support.machine import builds, judges
 
 
 @pytest.fixture
@@ -109,3 +109,12 @@ def test_a_linked_worktrees_run_goes_with_it_and_not_with_its_path(governed):
     governed.sh("git worktree remove ../moved; git worktree add -q ../moved")
     assert run_in("moved") != first
     governed.json("run", "abort", first, owner=True)
+
+
+def test_work_that_was_held_goes_on_after_a_move(machine):
+    machine.cast(implementer=[builds("echo value = 2 > src/app.py")], reviewer=[judges("PASS", exit=1)])
+    held = machine.json("work", "Set the value", "--own", "src/", exit=3)
+    moved = machine.repo.rename(machine.root / "moved")
+    machine.cast(reviewer=[judges("PASS")])
+    assert machine.json("run", "resume", held["runId"], cwd=moved)["status"] == "completed"
+    assert (moved / "src/app.py").read_text() == "value = 2\n"

@@ -1,6 +1,6 @@
 """The contracts in a project's `mandatemarshal.toml`, as the base and the target have them (M6). Hooks import this.
 
-Git runs only in a project that has the file, and only after the file or HEAD has changed.
+Outside a public action, git runs only in a project that has the file, and only after the file or HEAD has changed.
 """
 
 import contextlib
@@ -15,12 +15,12 @@ from mandatemarshal.worktree.project import Project
 
 
 def from_base(ledger: Ledger, project: Project, *, afresh: bool = False) -> list[Rule]:
-    """With `afresh`, the base is read again even if nothing seems to have moved it."""
+    """The committed contracts in force. The copy answers, unless `afresh` or something may have moved the base."""
     project = project_lookup.checkout_of(project)
     if afresh and activation.is_gated(project):  # The default branch may have a file that this branch lacks.
         return refresh(ledger, project)
     copy = committed.recall(ledger, project)
-    if not (copy.contracts or any(os.path.lexists(f"{top}/{POLICY_FILE}") for top in {project.top, project.root})):
+    if not (copy.contracts or _has_file(project)):
         return []
     return refresh(ledger, project) if afresh or copy.fingerprint != _fingerprint(project) else copy.contracts
 
@@ -40,7 +40,7 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
     try:
         contracts = rules_in_force(ledger, Store(project)).committed
     except Refusal as refusal:
-        if refusal.code == "HOME_READ_ONLY" and copy.fingerprint is not None:
+        if refusal.code == "HOME_READ_ONLY" and (copy.fingerprint is not None or not _has_file(project)):
             return copy.contracts
         complaint = f"Warning: {refusal.message[:2000]}"
         stand_in = Rule("c-unreadable", "contract", complaint, enforce=True, source=POLICY_FILE, unreadable=True)
@@ -49,6 +49,10 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
         with contextlib.suppress(Refusal):  # Without the copy the next hook is slower, and no less strict.
             committed.keep(ledger, project, committed.Copy(fingerprint, contracts))
     return contracts
+
+
+def _has_file(project: Project) -> bool:
+    return any(os.path.lexists(f"{top}/{POLICY_FILE}") for top in {project.top, project.root})
 
 
 def _fingerprint(project: Project) -> str:

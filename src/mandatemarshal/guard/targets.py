@@ -68,12 +68,13 @@ def _git(project: Project, *arguments: str) -> str:
 
 def _usual_bases(project: Project, action: Action, current: list[str]) -> list[str]:
     """The bases that a request may have when it names none: the default branch, and those seen for its branch."""
-    from mandatemarshal.gate import exemptions, requests, tracking
+    from mandatemarshal.gate import exemptions, requests
     from mandatemarshal.gate.git_settings import Settings
     from mandatemarshal.ledger.database import Ledger
 
     remote = Settings(project).usual_remote(project, branch(project)) if project.git_dir else None
-    default = tracking.branches(project, remote).head if remote else None
+    prefix = f"refs/remotes/{remote or 'origin'}/"
+    default = _git(project, "symbolic-ref", "--quiet", f"{prefix}HEAD").removeprefix(prefix)
     with Ledger() as ledger:
         proposals = [] if action.kind == "pr.create" else requests.proposals(ledger, project)
     seen = [

@@ -1,5 +1,6 @@
 """Looking at runs, which changes nothing."""
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -31,6 +32,8 @@ def find(caller: Caller, name: str | None) -> Run:
         top = caller.project().top
         if own := storage.live(caller.ledger, top) or storage.last_ended(caller.ledger, top):
             return own
+    if os.path.isdir(caller.folder):
+        caller.project()  # If the repository has been moved, this brings its runs along.
     return storage.load(caller.ledger, name, caller.folder)
 
 

@@ -70,7 +70,7 @@ def is_glob(word: str) -> bool:
 
 
 def as_glob(word: str) -> str:
-    return word.translate(_PATTERN)
+    return word.replace(f"{_SET}^", f"{_SET}!").translate(_PATTERN)
 
 
 def without_files(word: str) -> str:

@@ -99,11 +99,13 @@ class _Targets:
         parent, name = os.path.split(path)
         real = os.path.join(self._real_folder(parent), name)
         is_removed = loss in ("removed", "cleaned")
-        reached = [real, os.path.realpath(real)] if os.path.islink(real) and not is_removed else [real]
+        reached = [real]
+        if os.path.islink(real) and (not is_removed or os.path.isdir(real)):  # `rm -r link/` empties the folder.
+            reached.append(os.path.realpath(real))
         for each in reached:
             if os.path.isdir(each) and not os.path.islink(each):
                 if is_tree:  # What is copied onto a folder replaces only some of its files.
-                    self.paths[each] = worse(loss if is_removed else "unsure", self.paths.get(each))
+                    self.paths[each] = worse(loss if is_removed and each == real else "unsure", self.paths.get(each))
             elif os.path.lexists(each) or not (is_removed or os.path.isfile(os.path.dirname(each))):
                 self.paths[each] = worse(loss, self.paths.get(each))
 

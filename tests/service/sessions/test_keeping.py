@@ -56,6 +56,8 @@ def kept(machine):
         "rm -rf src/*",
         "rm -rf $(basename $(realpath src) | cat -v)",
         "find src -name '*.py' -delete",
+        "find src -iname 'MINE.*' -delete",
+        "rm src/[^a]*",
         "find src -type f -mmin -99 -delete",
         "mv src old && rm -r old",
         "echo x > src/link",
@@ -144,7 +146,7 @@ def test_what_cannot_be_kept_is_denied(machine, session, monkeypatch):
     for line in ("git clean -fdx -e .env -e data", "sed -i s/1/2/ .env", "cp -n docs/guide.md .env", "rm -f $x"):
         assert session.denial(line) == ""
     assert ".env" not in kept(machine)
-    for line in ("rm -rf .git", "cd .. && rm -rf repo", f"rm -rf {machine.root}/re*"):
+    for line in ("rm -rf .git", "rm -rf .[^.]*", "cd .. && rm -rf repo", f"rm -rf {machine.root}/re*"):
         assert "the repository" in session.denial(line)
     monkeypatch.setattr(losses, "MOST_BYTES", 100)
     assert "more than can be kept" in session.denial("rm -r data")
@@ -186,3 +188,9 @@ def test_a_file_that_a_call_only_might_have_touched_keeps_its_later_edits(machin
 def test_a_session_is_told_what_a_sweeping_command_took(session):
     assert "first kept src/app.py" in session.told_at("git reset --hard")
     assert session.told_at("rm src/mine.py") == session.told_at("rm -r docs") == ""
+
+
+def test_a_folder_that_is_emptied_through_a_link_is_kept(machine, session):
+    before = machine.sh(f"ln -s src shortcut; {LOOK}")
+    does(session, "rm -rf shortcut/ || true")
+    assert restore() and machine.sh(LOOK) == before

@@ -188,8 +188,11 @@ def _find(call: Call) -> str:
             tests += [] if word in ("-print", "-print0", "-depth") else [word]
         else:
             roots.append(word)
-    if not tests or (len(tests) == 2 and tests[0] in ("-name", "-iname")):
+    if not tests or (len(tests) == 2 and tests[0] == "-name"):
         below = f"{placeholders.STAR * 2}/{placeholders.wild(tests[1]) if tests else placeholders.STAR}"
+    elif len(tests) == 2 and tests[0] == "-iname" and "[" not in tests[1]:
+        any_case = "".join(f"[{each.lower()}{each.upper()}]" if each.isalpha() else each for each in tests[1])
+        below = f"{placeholders.STAR * 2}/{placeholders.wild(any_case)}"
     else:
         below = UNKNOWN
     found = [f"{root}/{below}" for root in roots or ["."]]

@@ -112,19 +112,19 @@ def test_checks_see_the_commit_and_not_a_dirty_worktree(gated, committed, uncomm
     assert gated.answer() == how
 
 
-def test_a_copy_is_not_checked_where_an_editable_install_could_reach_the_worktree(gated, monkeypatch):
-    monkeypatch.setattr(confine, "available", lambda: "sandbox-exec")
-    gated.reviewed_commit(checks=["true"])
+def test_without_a_mount_the_commit_is_still_checked_whatever_the_checkout_holds(gated, monkeypatch):
+    monkeypatch.setattr(confine, "_PROGRAMS", {})
+    gated.reviewed_commit(checks=["test -e build/env && ! grep dirty src/app.py && touch build/out"])
     gated.land("echo 2 > docs/guide.md")
     gated.sh(f"{REBASE}; mkdir build; touch build/env; echo dirty > src/app.py")
-    assert gated.answer() == "GATE_CHECKS_PENDING"
+    assert gated.answer() == "carried" and gated.sh("ls build") == "env"
 
 
 def test_a_check_that_changes_the_files_carries_nothing(gated):
     gated.reviewed_commit(checks=["echo changed > src/app.py"])
     gated.land("echo 2 > docs/guide.md")
     gated.sh(REBASE)
-    assert gated.answer() == "GATE_CHECKS_PENDING"
+    assert gated.answer() == "GATE_CHECK_FAILED"
 
 
 def test_a_check_that_the_newer_target_added_must_pass_too(gated):

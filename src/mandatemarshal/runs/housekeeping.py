@@ -20,17 +20,19 @@ class Collected(Record):
 
 def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS, *, keep_warm: bool = False) -> Collected:
     from mandatemarshal.runs import leftovers
-    from mandatemarshal.workspaces import disk
+    from mandatemarshal.workspaces import backups, disk
     from mandatemarshal.worktree.sweep import sweep
 
     cutoff = clock.stamp(max(time.time() - days * 86400, 1))
 
     def is_wanted(name: str) -> bool:
-        rows = ledger.rows("SELECT worktree, ended, updated_at FROM runs WHERE id = ?", name.partition("/")[0])
+        query = "SELECT worktree, ended, updated_at, place, json_extract(state, '$.phase') FROM runs WHERE id = ?"
+        rows = ledger.rows(query, name.partition("/")[0])
         if not rows:
             return not name.startswith("mm-")  # Not a run's: whoever kept it still decides.
-        worktree, ended, updated_at = rows[0]
-        if ended is None or updated_at > cutoff:
+        worktree, ended, updated_at, place, phase = rows[0]
+        is_undelivered = phase == "aborted" and place not in ("here", "nowhere")  # W5
+        if ended is None or updated_at > cutoff or is_undelivered:
             return True
         # Without git, the newest reviewed snapshot is the base of the next review, and there is no other copy.
         later = "SELECT 1 FROM runs WHERE worktree = ? AND ended > ? AND json_extract(state, '$.phase') = 'completed'"
@@ -43,7 +45,8 @@ def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS, *, keep_warm: bo
         )
 
     workspaces = disk.reclaim(WARM_DAYS * 86400 if keep_warm else 0, needs_workspace)
-    return Collected(workspaces + sweep(is_wanted) + leftovers.remove(), trace.prune())
+    old_backups = backups.remove_older_than(time.time() - days * 86400)
+    return Collected(workspaces + old_backups + sweep(is_wanted) + leftovers.remove(), trace.prune())
 
 
 def collect_when_due() -> None:

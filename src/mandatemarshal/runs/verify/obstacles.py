@@ -25,9 +25,7 @@ def cannot_start(handle: RunHandle, ran: CheckRun, *, is_first: bool) -> Hold | 
 
 
 def stopped_by_sandbox(result: CheckResult) -> Hold:
-    remedy = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
-    places = "its copy of the project, temp, the cache folder and `check_writable` in config.toml"
-    cause = f"The sandbox stopped {_named(result)}. It may write only to {places}; {remedy}."
+    cause = f"The sandbox stopped {_named(result)}. {result.denial}".rstrip()
     return Hold("RUN_RECEIPT_CHECK_STOPPED_BY_SANDBOX", cause)
 
 
@@ -43,8 +41,9 @@ def fails_on_base(handle: RunHandle, ran: CheckRun) -> Hold:
 
 def already_fails(ran: CheckRun) -> str:
     printed = text.one_line(text.excerpt(ran.output, _OUTPUT_LIMIT))
+    missed = ran.result.missed(ran.output)
     said = f'It printed: "{printed}"' if printed else "It printed nothing."
-    return f"{_named(ran.result)} fails without this change too ({ran.result.ending}). {said}"
+    return f"{_named(ran.result)} fails without this change too ({ran.result.ending}). {said} {missed}".rstrip()
 
 
 def names_owned_file(handle: RunHandle, words: str) -> bool:

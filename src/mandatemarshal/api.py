@@ -106,11 +106,16 @@ def work(
 
 
 def review(
-    *, checks: Sequence[str] = (), objective: str | None = None, to: str | None = None, project: Path = "."
+    *,
+    checks: Sequence[str] = (),
+    objective: str | None = None,
+    to: str | None = None,
+    here: bool = False,
+    project: Path = ".",
 ) -> Receipt | Coverage:
     """Verify and review the changes already made. If earlier reviews cover them all, return the gate's answer."""
     with _caller(project) as caller:
-        return _review.review(caller, objective, _many(checks), to=to)
+        return _review.review(caller, objective, _many(checks), to=to, here=here)
 
 
 def resume(run_id: str) -> Receipt:

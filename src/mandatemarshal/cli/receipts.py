@@ -47,7 +47,8 @@ def words(made: Receipt) -> str:
             ("Spent", f"{narrative.spending(made.usage)}; launches: {len(made.routing)}, fix rounds: {made.fix_rounds}")
         )
     if made.delivery and not made.hold:
-        rows.append(("Delivered", narrative.delivered(made.delivery)))
+        undo = "" if made.delivery.commit else f". To undo that: mandatemarshal run restore {short}"
+        rows.append(("Delivered", narrative.delivered(made.delivery) + undo))
     rows.append(("Note", made.note or ""))
     if made.hold:
         rows.append(("Held", f"{made.hold.message} [{made.hold.code}]"))

@@ -1,1 +1,1 @@
-"""Governed runs: the lifecycle, packets, evidence, receipts and the gate."""
+"""Governed runs: their lifecycle, packets, verification, receipts and delivery."""

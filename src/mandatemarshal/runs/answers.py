@@ -14,7 +14,7 @@ _OBJECTION = r"\b(?:FIX|ESCALATE)\b"
 
 
 def judgement_in(message: str) -> Judgement | None:
-    """A subagent's answer: a JSON object at its end, or a verdict in words.
+    """Return the judgement in a subagent's answer: a JSON object at its end, or a verdict in words.
 
     Prose may only be quoting a verdict, so a PASS beside another one is no answer (R7).
     """
@@ -26,7 +26,7 @@ def judgement_in(message: str) -> Judgement | None:
 
 
 def _closing_json(said: str) -> tuple[str, Judgement | None]:
-    """The prose, and the judgement in the object that ends it, bare or in a code block."""
+    """Return the prose, and the judgement in the object that ends it, bare or in a code block."""
     before, brace, rest = re.sub(r"(?m)^```(?:json)?[ \t]*", "", f"\n{said}".removesuffix("```")).rpartition("\n{")
     if not brace:
         return said, None
@@ -38,7 +38,7 @@ def _closing_json(said: str) -> tuple[str, Judgement | None]:
 
 
 def _verdicts(prose: str) -> list[str]:
-    """A PASS counts on the first line, or labelled on the last. Elsewhere it may be a test's result."""
+    """Return the verdicts in prose. A PASS counts only on the first line, or labelled on the last."""
     first, *others = [line[:200].strip() for line in prose.strip().split("\n")]
     found = [re.match(rf"\W*{_LABEL}?{_VERDICT}", first)]
     found += [re.match(rf"[#* ]*{_LABEL}{_VERDICT}", line) for line in others[-1:]]

@@ -1,4 +1,7 @@
-"""Which changes are an implementer's, and whether it destroyed anyone else's (R8, R9). All from repository state."""
+"""Tells an implementer's changes from others', and notices lost edits, from the repository alone (R8, R9).
+
+A workspace needs little of this, since all that changes there is the implementer's work (W1).
+"""
 
 import hashlib
 import os
@@ -19,7 +22,7 @@ from mandatemarshal.worktree.store import Candidate, Store
 def take(
     store: Store, run: Run, found: Candidate | CandidateRef, packet: Packet | None, *, inherited: bool = False
 ) -> Baseline:
-    """Snapshot what is there before an implementer starts. It is `inherited` if the last run left it so."""
+    """Return the baseline of a checkout before an implementer starts. It is `inherited` if the last run left it so."""
     committed = found.head and git.resolve(store.project, f"{found.head}^{{tree}}")
     to_be_rewritten = (
         inherited
@@ -56,7 +59,7 @@ def keep(store: Store, run_id: str, baseline: Baseline) -> None:
 
 
 def keep_trees(store: Store, run_id: str, *trees: str) -> None:
-    """Whatever a later step compares against must outlast a prune and a sweep."""
+    """Keep these trees readable for the run's later steps, whatever git prunes meanwhile."""
     for tree in dict.fromkeys(trees):
         store.keep(f"{run_id}/{tree}", tree)
 
@@ -64,7 +67,7 @@ def keep_trees(store: Store, run_id: str, *trees: str) -> None:
 def absorb(
     store: Store, baseline: Baseline | None, now: str, by_our_command: bool, run_id: str | None = None
 ) -> Baseline | None:
-    """The baseline after a change made while none of our implementers was at work, or None if there was none."""
+    """Return the baseline after a change that none of our implementers made, or None if nothing changed."""
     if not baseline or baseline.left is None or baseline.left == now:
         return None
     touched = {change.path for change in store.changes(baseline.left, now)}
@@ -78,13 +81,13 @@ def absorb(
 
 
 def changed_paths(store: Store, old: str, new: str) -> list[str]:
-    """For matching against patterns: a submodule is a folder, and a dirty one shows only its own edits."""
+    """Return the paths that differ, for matching against patterns. A submodule's commit is spelled as a folder."""
     changes = store.changes(unfold(store, old, new), new)
     return [f"{each.path}/" if (each.after or each.before or "").startswith(GITLINK) else each.path for each in changes]
 
 
 def lost(store: Store, edit: Edit, now: str, packet: Packet | None = None) -> list[str]:
-    """The paths of an earlier edit that are gone from the tree `now`.
+    """Return the paths of an earlier edit that are gone from the tree `now`.
 
     In a file that the packet owns, rewriting an edit that mostly rewrote lines itself is work, not loss.
     """
@@ -115,7 +118,7 @@ def refs(store: Store, seen: CandidateRef) -> Refs:
 
 
 def commits_aside(store: Store, before: Refs, after: Refs) -> list[str]:
-    """Where commits were made that HEAD does not show: on a branch that was left again, or in a submodule."""
+    """Return where commits were made that HEAD does not show: on a branch that was left again, or in a submodule."""
     entries = _reflog(store)[before.reflog : after.reflog]
     places = ["this worktree"] if re.search(rb"\t(?:commit|cherry-pick|revert|merge|am)\b", entries) else []
     for path, was, now in store.changes(before.tree, after.tree):
@@ -125,7 +128,7 @@ def commits_aside(store: Store, before: Refs, after: Refs) -> list[str]:
 
 
 def _reflog(store: Store) -> bytes:
-    """HEAD's reflog, oldest first, with a tab before each entry's reason."""
+    """Return HEAD's reflog, oldest first, with a tab before each entry's reason."""
     here = store.project
     if here.common_dir and project.format_setting(here.common_dir, "refstorage") == "reftable":
         return git.joined((f"\t{entry.why}" for entry in reversed(reflog.entries(here, "HEAD"))), "\n")
@@ -133,7 +136,7 @@ def _reflog(store: Store) -> bytes:
 
 
 def artifacts(top: str, packet: Packet | None) -> list[tuple[ForbiddenArtifact, list[str]]]:
-    """The files that match each of the packet's forbidden artifacts. Ignored files count here."""
+    """Return the files that match each of the packet's forbidden artifacts. Ignored files count here."""
     rules = [rule for rule in packet.execution_contract.forbidden_artifacts if rule.enabled] if packet else []
     present = list(_files(top)) if rules else []
     return [

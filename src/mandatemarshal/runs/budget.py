@@ -1,4 +1,4 @@
-"""The Owner's ceilings on spending. They are judged before each launch, since hosts report only afterwards."""
+"""Applies the Owner's ceilings on spending. That happens before each launch, since hosts report only afterwards."""
 
 from mandatemarshal.base import config
 from mandatemarshal.base.config import Budget

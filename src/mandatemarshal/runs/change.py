@@ -1,4 +1,4 @@
-"""The change that a run is about, for people to read. Looking records nothing."""
+"""Shows the change that a run is about. Nothing is recorded."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ def files(ledger: Ledger, run: Run, *, as_recorded: bool = False) -> list[FileDi
 
 
 def as_patch(shown: list[FileDiff]) -> Iterator[str]:
-    """In pieces, so that a large one is not held in memory twice."""
+    """Yield the files as one patch, in pieces, so that a large one is not held in memory twice."""
     for file in shown:
         yield file.patch
         if file.opaque:
@@ -29,5 +29,5 @@ def as_patch(shown: list[FileDiff]) -> Iterator[str]:
 
 
 def without_secrets(shown: list[FileDiff], secrets: Secrets) -> list[FileDiff]:
-    """The same files, with each secret in a patch named in place of being shown."""
+    """Return the same files, with each secret in a patch replaced by its name."""
     return [file._replace(patch=secrets.in_patch(file.path, file.patch)) for file in shown]

@@ -81,7 +81,7 @@ def ask(
     waives: Sequence[str] = (),
     source: Source = "parent",
 ) -> Question:
-    """The question for a conflict that we found ourselves. Its options are the Owner's two possible answers."""
+    """Return the question for a conflict that we found ourselves. Its options are the Owner's two possible answers."""
     options = [
         Option("continue", if_continued, preserves_owner_contract=not waives, reversibility="reversible"),
         Option("abort", "End the run. The files stay as they are.", True, "reversible"),

@@ -1,4 +1,4 @@
-"""One caller's hold on one run: it observes the worktree and records events. Git never runs under the write lock."""
+"""A handle on one run, which observes its files and records its events. Git never runs under the ledger's lock."""
 
 import os
 from collections.abc import Callable, Iterator
@@ -44,13 +44,13 @@ class RunHandle:
 
     @classmethod
     def open(cls, ledger: Ledger, name: str | None) -> Self:
-        """For a command that changes the run."""
+        """Return a handle on the named run, unless the caller is a launched role (R12)."""
         storage.refuse_recursion()
         return cls(ledger, storage.load(ledger, name))
 
     @classmethod
     def preview(cls, ledger: Ledger, project: Project, candidate: CandidateRef | None = None) -> Self:
-        """The worktree as a new run would find it. No event may be recorded through it."""
+        """Return a handle that sees the worktree, or `candidate`, as a new run would. It may record no event."""
         from mandatemarshal.rules import start_commit
 
         start_commit.remember(ledger, project)
@@ -175,7 +175,7 @@ class RunHandle:
         return self.run.candidate or self.run.origin.candidate
 
     def observe(self, found: Candidate | CandidateRef | None = None, *, by_our_command: bool = False) -> bool:
-        """Store any change of candidate, base or contracts before anything is judged (R3). True if bytes changed."""
+        """Record any change of candidate, base or contracts (R3). Returns whether the bytes changed."""
         self.require_live()
         before = self.run.candidate
         if self.run.workspace and not ((workspace := self.workspace()) and workspace.is_sound):

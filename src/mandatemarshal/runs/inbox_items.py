@@ -72,7 +72,7 @@ def _escalation(run: Run, question: Question) -> Item:
 
 
 def _needs_the_owner(run: Run, hold: Hold) -> bool:
-    """`work` runs unattended. Whoever ran `review`, or pressed Ctrl-C, has seen the hold already."""
+    """Whether a hold belongs in the inbox. Whoever ran `review`, or pressed Ctrl-C, has seen it already."""
     seen_to = hold.code in ("RUN_RECEIPT_INTERRUPTED", "RUN_RECEIPT_FINDINGS_DISPUTED")
     return hold.code == "BUDGET_EXCEEDED" or (run.builds and not seen_to)
 
@@ -102,10 +102,10 @@ def _dispute(run: Run, finding: Finding) -> Item:
 
 
 def _signals(run: Run, but_in: str = "") -> list[str]:
-    """The run's signals, except those that the words `but_in` quote already."""
+    """Return the run's signals, except those that the words `but_in` quote already."""
     return [f"Signal {signal.kind}: {signal.message}" for signal in run.signals if signal.message not in but_in]
 
 
 def _resume(run: Run) -> list[str]:
-    """A run that a Parent takes step by step is for that Parent to pick up."""
+    """Return the command that goes on after an answer. There is none if a Parent takes the run step by step."""
     return ["run", "resume", run.id] if run.task else []

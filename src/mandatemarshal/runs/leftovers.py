@@ -14,14 +14,14 @@ _AGE = 86400
 
 
 def remove() -> int:
-    """Returns the bytes freed."""
+    """Remove old drafts, and the folders of roles that are no longer running. Returns the bytes freed."""
     freed = 0
     for pattern in _DRAFTS:
         for name in glob.glob(pattern, root_dir=home.path()):
             with suppress(FileNotFoundError):
                 if time.time() - os.lstat(home.path(name)).st_mtime > _AGE:
                     freed += files.remove(home.path(name))
-    # A role may be reading these for any length of time, so the engine's lock decides, not the clock.
+    # A role may be reading these for any length of time, so its lock decides, not the clock.
     lent = {home.path("reviews", name): name for name in files.names(home.path("reviews"))}
     lent |= {(folder := home.path("seats", name)): project_id(folder) for name in files.names(home.path("seats"))}
     for place, lock in lent.items():

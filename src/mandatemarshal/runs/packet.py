@@ -108,7 +108,7 @@ class Packet(Document):
     return_contract: Filled
 
     def path_limits(self, paths: Sequence[str]) -> list[PathLimit]:
-        """Each of the packet's limits on writing, with those of these paths that break it."""
+        """Return each of the packet's limits on writing, with those of these paths that break it."""
         contract = self.execution_contract
         limits = [_only_within("allowedPaths", self.ownership.allowed_paths, paths)]
         if contract.allowed_write_paths:
@@ -119,7 +119,7 @@ class Packet(Document):
         return limits
 
     def unowned(self, paths: Sequence[str]) -> list[str]:
-        """The paths that an implementer may not write. Forbidding wins over allowing."""
+        """Return the paths that an implementer may not write. Forbidding wins over allowing."""
         outside = {path for limit in self.path_limits(paths) for path in limit.broken_by}
         return [path for path in paths if path in outside]
 
@@ -130,7 +130,7 @@ def _only_within(field: str, allowed: list[str], paths: Sequence[str]) -> PathLi
 
 
 def read(source: str) -> Packet:
-    """A packet from a JSON or TOML file, or from standard input for `-`."""
+    """Read a packet from a JSON or TOML file, or from standard input for `-`."""
     return from_document(documents.parse(documents.read(source), "the packet" if source == "-" else source, INVALID))
 
 
@@ -139,7 +139,7 @@ def from_document(document: object) -> Packet:
 
 
 def compose(objective: str, owned: Sequence[str], lane: Lane | None = None) -> Packet:
-    """The packet for an objective and its paths alone."""
+    """Return the packet for an objective and its paths alone."""
     return from_document(
         {
             "schemaVersion": 1,
@@ -207,5 +207,5 @@ def _checked(packet: Packet) -> Packet:
 
 
 def _from_the_top(paths: Sequence[str]) -> patterns.Compiled:
-    """To own `src/` is not to own `vendor/src/`, so a plain name is anchored. `*.md` still matches at any depth."""
+    """Compile owned paths, with plain names anchored: `src/` does not own `vendor/src/`, but `*.md` matches there."""
     return patterns.compile_patterns(re.sub(r"^(!?)(?=[^/*~!][^*]*$)(?!\.(/|$))", r"\1/", path) for path in paths)

@@ -182,7 +182,7 @@ def next_command(run: Run) -> str | None:
 
 
 def history(ledger: Ledger, run: Run) -> dict[str, Any]:
-    """The receipt with every event. Events are in the ledger, so they are always available and whole."""
+    """Return the receipt with every event. Events are in the ledger, so they are always available and whole."""
     entries = []
     for sequence, entry in enumerate(ledger.history(run.id), 1):
         facts = {key: value for key, value in entry.facts.items() if key not in ("baseline", "refs")}

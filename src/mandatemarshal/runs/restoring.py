@@ -89,7 +89,7 @@ def _from_backups(top: str, kept: list[Backup], run_id: str | None, named: Seque
 
 
 def _all_that_is_missing(handle: RunHandle, baseline: Baseline, kept: list[Backup]) -> Restored:
-    """For a run that works in the checkout: merge earlier edits back beside the implementer's work."""
+    """Merge earlier edits back beside the work of an implementer in the checkout, and restore the run's backups."""
     run, store = handle.run, handle.store
     now = _observed(handle)
     baseline = handle.run.baseline or baseline

@@ -93,7 +93,7 @@ class Judgement(Record):
 
 
 class Review(Record):
-    """Opened once, for one candidate, and answered at most once (R3)."""
+    """One review, which is opened once, for one candidate, and answered at most once (R3)."""
 
     thread: str
     trust: Trust

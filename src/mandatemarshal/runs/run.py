@@ -30,9 +30,9 @@ class Task(Record):
     host: HostName | None = None
     effort: Effort | None = None
     of_owner: bool = False
-    """If so, nobody else may loosen it or replace its packet (T3)."""
+    """Whether the Owner set it. If so, nobody else may loosen it or replace its packet (T3)."""
     branch: str | None = None
-    """Where `review` was last asked for."""
+    """The branch on which `review` was last asked for."""
     here: bool = False
     """Whether `--here` was given, so that the checks run in the checkout itself."""
     to: str | None = None
@@ -104,7 +104,7 @@ class Attempt(Record):
 
 
 class Terms(Record):
-    """With the candidate and the packet, what evidence, a verification and a review are bound to (R3)."""
+    """The base and the contracts. Evidence and reviews hold only for these, the candidate and the packet (R3)."""
 
     base: Base
     contracts: list[str]
@@ -116,7 +116,7 @@ class Edit(Record):
     old: str
     new: str
     rewritable: bool = False
-    """If so, an implementer may replace its lines in the files that it owns, and only not revert or delete them."""
+    """Whether an implementer may replace its lines in the files that it owns. It may never revert or delete them."""
     given_up: list[str] = []
     backup: str | None = None
     """The id of the backup that has the exact bytes and modes."""
@@ -131,7 +131,7 @@ class Stray(Record):
 
 
 class Baseline(Record):
-    """Tells the implementers' changes from everyone else's."""
+    """What the implementers' changes are measured from."""
 
     tree: str
     """The project as it would be if no implementer had touched it."""
@@ -139,11 +139,11 @@ class Baseline(Record):
     artifacts: list[str] = []
     """Forbidden artifacts that were there already."""
     left: str | None = None
-    """The project since the last launched implementer ended. Whatever changes after that is not its doing."""
+    """The tree last seen since a launched implementer ended. In a checkout, later changes are not its doing."""
 
 
 class Refs(Record):
-    """What an implementer may not move unless the packet delegates it."""
+    """HEAD, the branch and the tags, which an implementer may not move unless the packet delegates that."""
 
     head: str | None
     branch: str | None
@@ -359,7 +359,7 @@ class Run(Record, kw_only=True):
         return self.task.max_fixes if self.task else MAX_FIXES
 
     def launches_of(self, part: str) -> list[LaunchRecord]:
-        """The launches of the roles whose names end in `part`."""
+        """Return the launches of the roles whose names end in `part`."""
         return [launch for launch in self.launches if launch.trust == "observed" and launch.role.endswith(part)]
 
     @property

@@ -1,4 +1,4 @@
-"""The steps by which a Parent, or the Owner, takes a run forward. Every door calls these."""
+"""The steps by which a Parent, or the Owner, takes a run forward."""
 
 import os
 from collections.abc import Sequence
@@ -51,7 +51,7 @@ def advance(
     verdict: str | None = None,
     candidate: str | None = None,
 ) -> None:
-    """One step as the caller reports it. It never runs a check."""
+    """Record one step as the caller reports it. No check is run."""
     if transition not in TRANSITIONS:
         raise table.refusal("TRANSITION_INVALID", f"the step {transition!r} is not one of {', '.join(TRANSITIONS)}")
     if verdict is not None and verdict not in get_args(Verdict):
@@ -82,7 +82,7 @@ def advance(
 
 
 def attach(handle: RunHandle, packet: Packet, by: table.Actor) -> None:
-    """For a Parent, changes count from here unless it reports an implementer. The engine takes its own baseline."""
+    """Attach a packet. In a Parent's run, changes count against it from now on, unless an implementer is reported."""
     handle.require_live()
     run = handle.run
     baseline = None if run.baseline or run.builds else authorship.take(handle.store, run, handle.look(), packet)
@@ -94,7 +94,7 @@ def attach(handle: RunHandle, packet: Packet, by: table.Actor) -> None:
 
 
 def start_implementer(handle: RunHandle, thread: str, by: table.Actor) -> None:
-    """An implementer that a Parent started. Only the first one moves the baseline, so no stray write is forgiven."""
+    """Record an implementer that a Parent started. Only the first moves the baseline, so no stray write is forgiven."""
     run = handle.run
     is_first = not (run.implementer or run.origin)
     baseline = authorship.take(handle.store, run, handle.look(), run.packet) if is_first else None
@@ -102,7 +102,7 @@ def start_implementer(handle: RunHandle, thread: str, by: table.Actor) -> None:
 
 
 def accept(handle: RunHandle, by: table.Actor) -> None:
-    """`parent-verified`, for the observed candidate."""
+    """Record `parent-verified` for the observed candidate, or refuse if its evidence is missing."""
     from mandatemarshal.runs.verify import verification
 
     found = verification.require_evidence(handle)

@@ -128,7 +128,7 @@ def has_ended(ledger: Ledger, run_id: str) -> bool:
 
 
 def newest_first(ledger: Ledger, limit: int | None = None) -> Iterator[Run]:
-    """A few hundred at a time, since there may be many thousands."""
+    """Yield the runs of all projects, reading a few hundred at a time, since there may be many thousands."""
     ids = ledger.rows("SELECT id FROM runs ORDER BY updated_at DESC, id DESC LIMIT ?", -1 if limit is None else limit)
     for start in range(0, len(ids), 500):
         page = _encode([run_id for (run_id,) in ids[start : start + 500]])
@@ -141,7 +141,7 @@ def fix_on(ledger: Ledger, project: str, candidate_id: str) -> Review | None:
 
 
 def question_on(ledger: Ledger, run: Run, candidate_id: str) -> Question | None:
-    """What another run has asked about these bytes, unless the Owner let it continue."""
+    """Return what another run has asked about these bytes, unless the Owner let it continue."""
     sql = "SELECT question FROM questions WHERE project = ? AND candidate = ? AND run != ?"
     stored = ledger.value(sql, run.project, candidate_id, run.id)
     return msgspec.json.decode(stored, type=Question) if stored else None
@@ -178,14 +178,14 @@ def append(tx: Transaction, run: Run, event: events.Event) -> None:
 
 
 def history(ledger: Ledger, run_id: str) -> list[tuple[str, events.Event]]:
-    """The run's events in order, each with its time."""
+    """Return the run's events in order, each with its time."""
     kinds = {str(kind.__struct_config__.tag): kind for kind in events.Event.__subclasses__()}
     entries = ledger.history(run_id)
     return [(entry.at, msgspec.convert(entry.facts, kinds[entry.type])) for entry in entries if entry.type in kinds]
 
 
 def _share(tx: Transaction, run: Run, event: events.Event) -> None:
-    """Keep the tables that other runs read."""
+    """Update the tables that other runs read: threads, FIXes, questions and spending."""
     asked = run.questions[-1] if run.questions else None
     if asked and asked.candidate_id and run.question:
         row = run.project, asked.candidate_id, run.id, _encode(asked)

@@ -34,7 +34,7 @@ def implementer_started(handle: RunHandle, thread: str) -> None:
 
 
 def overstep(run: Run | None, line: str, effects: Effects, paths: Sequence[str]) -> str | None:
-    """How an implementer's call would go beyond its packet. `paths` are the project paths that it would write."""
+    """Return how an implementer's call would go beyond its packet. `paths` are the project paths that it writes."""
     contract = run.packet.execution_contract if run and run.packet else ExecutionContract()
     for action in effects.actions:
         if (
@@ -55,7 +55,7 @@ def overstep(run: Run | None, line: str, effects: Effects, paths: Sequence[str])
 
 
 def command_ran(handle: RunHandle, line: str) -> None:
-    """An implementer's command line that the guard let through. Only what it adds to the evidence is stored."""
+    """Record which required commands an implementer's line runs. The line itself is not stored (T5)."""
     conduct = commands.Conduct.of(handle.run)
     met = set(commands.unmet(conduct, [])) - set(commands.unmet(conduct, [line]))
     if met or not handle.run.commands_seen:
@@ -63,7 +63,7 @@ def command_ran(handle: RunHandle, line: str) -> None:
 
 
 def implementer_ended(handle: RunHandle, thread: str, launch: LaunchRecord) -> None:
-    """A commit or a tag that no command gave away still shows in the repository (R8)."""
+    """Record the end of an implementer, with any commit or tag that only the repository shows (R8)."""
     handle.observe()
     misconduct = []
     for entry in handle.ledger.history(_stream(thread))[-1:]:
@@ -117,7 +117,7 @@ def _may_become(path: str, patterns: Sequence[str]) -> bool:
 
 
 def _taken_over(handle: RunHandle, reported: Review) -> Review | None:
-    """The Parent reported this reviewer, but a hook has its answer. A handle opens one review only (R4)."""
+    """Return a witnessed review in place of the one that the Parent reported, whose answer a hook has now seen (R4)."""
     if reported is not handle.run.review:
         return None
     handle.record(events.ReviewDropped())

@@ -104,7 +104,7 @@ def status(phase: Phase) -> Status:
 
 
 def follow(run_id: str, phase: Phase, move: Move, actor: Actor) -> Phase:
-    """The phase that a move leads to. Anything that the table does not list is refused."""
+    """Return the phase that a move leads to. Anything that the table does not list is refused."""
     row = TABLE[move]
     if actor not in row.by:
         raise Refusal("OWNER_ONLY", f"the {actor} may not {move} in run {run_id}", "Ask the Owner.")
@@ -124,7 +124,7 @@ def refusal(code: str, cause: str, next_step: str = "") -> Refusal:
 
 
 def diagram() -> str:
-    """The table as a Mermaid state diagram. Escalating and aborting, which any live phase may do, are drawn once."""
+    """Draw the table as a Mermaid state diagram. Moves that any live phase may make are drawn once."""
     lines = ["stateDiagram-v2", "    [*] --> working"]
     for move, row in TABLE.items():
         edges = [(start, end) for start, end in row.leads.items() if start != end]

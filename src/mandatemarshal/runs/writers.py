@@ -1,4 +1,4 @@
-"""Which sessions have written in which runs. Hooks ask at every write, so this reads no run's whole state."""
+"""Records which sessions have written in which runs. Hooks ask at every write, so this reads no run's whole state."""
 
 from mandatemarshal.base import text
 from mandatemarshal.ledger.database import Ledger

@@ -138,7 +138,7 @@ def _waits_for(run: Run) -> WaitsFor:
         return "owner"
     if not os.path.isdir(run.worktree):
         return "abort"
-    if lock.is_held(run.worktree):
+    if lock.is_held(run.lock_key):
         return _OF_STEP.get(driver.next_step(run, builds=run.builds), "checks")
     findings = run.standing_fix.findings if run.standing_fix else []
     if run.disputes_to_answer or any(each.blocks and each.awaits_ruling for each in findings):

@@ -264,3 +264,19 @@ def test_a_session_that_names_no_run_means_its_own_and_can_abort_another(machine
     with pytest.raises(api.Refusal, match="PATH_OUT_OF_REACH"):
         service.runs.abort(Caller.in_sandbox(other.workspace), other.id)
     assert service.runs.abort(session, other.id).routing and json.loads(engine.communicate()[0])["status"] == "aborted"
+
+
+def test_undoing_the_users_edits_outside_the_packet_is_a_stray_write(machine):
+    machine.write({"docs/guide.md": "Mine.\n", "notes.txt": "Mine too.\n"})
+    undo = f"{SET}; git checkout -q HEAD~ -- docs; rm notes.txt"
+    machine.cast(implementer=[builds(undo), builds("git checkout -q HEAD -- docs notes.txt")], reviewer=PASS)
+    assert work().fix_rounds == 1 and machine.read("docs/guide.md") + machine.read("notes.txt") == "Mine.\nMine too.\n"
+
+
+def test_review_runs_its_checks_in_the_checkout_only_if_told_to(machine):
+    machine.sh(f"{SET}; mkdir build")
+    machine.cast(reviewer=[judges("FIX"), *PASS])
+    api.review(checks=["touch build/ran"])
+    assert not (machine.repo / "build/ran").exists()
+    machine.sh("echo 3 > src/app.py")
+    assert api.review(here=True).status == "completed" and (machine.repo / "build/ran").exists()

@@ -1,4 +1,4 @@
-"""The implementing step: launch an implementer, and account for what it left, however it ended."""
+"""The implementing step: launches an implementer, and records what it left, however it ended."""
 
 from typing import Any
 
@@ -87,7 +87,7 @@ def has_workplace(handle: RunHandle) -> bool:
 
 
 def _edits_denied(host: str, denied: list[str]) -> Hold:
-    """The hold for an implementer whose host let it change nothing. Another would fare no better (E1)."""
+    """Return the hold for an implementer whose host let it change nothing. Another would fare no better (E1)."""
     what = text.one_line(text.excerpt(text.listed(list(dict.fromkeys(denied))), 400))
     return Hold(
         "HOST_DENIED_EDITS",
@@ -97,7 +97,7 @@ def _edits_denied(host: str, denied: list[str]) -> Hold:
 
 
 def end_interrupted(handle: RunHandle, *, at_once: bool) -> None:
-    """Close the account of an implementer that was stopped. After a kill, anyone may have edited the checkout."""
+    """Record the end of an implementer that was stopped. After a kill, anyone may have edited the checkout."""
     count_killed_launch(handle)
     misconduct = _moved_refs(handle)
     packet = handle.run.packet
@@ -114,7 +114,7 @@ def count_killed_launch(handle: RunHandle) -> None:
 
 
 def _ended(handle: RunHandle, report: Report | None, misconduct: list[Breach]) -> events.ImplementerEnded:
-    """Later edits are told from the implementer's by the tree that it left, so that tree is kept first."""
+    """Return the event for an implementer's end, after keeping the tree that later edits are compared with."""
     authorship.keep_trees(handle.store, handle.run.id, handle.candidate.content)
     return events.ImplementerEnded(report, misconduct)
 
@@ -166,7 +166,7 @@ def _bounded(answer: ImplementerAnswer) -> Report:
 
 
 def _admitted_commands(answer: dict[str, Any]) -> list[str]:
-    """We do not ask for commands, but a report that volunteers a forbidden one is believed."""
+    """Return the commands that a report lists unasked. They count against the implementer, never for it."""
     entries = answer.get("commands")
     lines = (
         [entry.get("command") if isinstance(entry, dict) else entry for entry in entries]

@@ -1,4 +1,4 @@
-"""Puts one role of a run on a host, and turns what comes back into a typed answer or a hold."""
+"""Launches one role of a run on a host, and turns what comes back into a typed answer or a hold."""
 
 import os
 from collections.abc import Sequence
@@ -113,7 +113,7 @@ class Launcher(NamedTuple):
         return LaunchRecord(role, self.host.name, "observed", self.route(role), usage=usage, failure=STOPPED)
 
     def _counted_if_stopped(self, launch: Launch) -> Outcome:
-        """Play the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
+        """Launch the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
         try:
             return self.host.launch(launch)
         except KeyboardInterrupt:
@@ -121,7 +121,7 @@ class Launcher(NamedTuple):
             raise
 
     def _effort_for(self, changed: Sequence[str]) -> Effort:
-        """The highest effort that any changed path calls for. A path with no setting calls for the authority's."""
+        """Return the highest effort that any changed path is set to. A path with no setting gets the usual one."""
         of_path = dict.fromkeys(changed, self.settings.effort)
         for setting in self.settings.review:
             of_path |= dict.fromkeys(patterns.select(patterns.compile_patterns(setting.paths), changed), setting.effort)
@@ -129,5 +129,5 @@ class Launcher(NamedTuple):
 
 
 def new_thread(role: Role) -> str:
-    """Our own name for a launch, which is recorded before the host has given it one."""
+    """Return our own name for a launch, which is recorded before the host has given it one."""
     return f"{role}-{os.urandom(6).hex()}"

@@ -55,7 +55,7 @@ def for_implementer(handle: RunHandle, findings: list[Remark]) -> str:
 
 
 def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
-    """It holds nothing of the implementer's words or context (R4)."""
+    """Return the reviewer's prompt, which has none of the implementer's words or context (R4)."""
     run = handle.run
     ran = [line for result in run.checks for line in _check_lines(result)]
     yours = [f"{fact.field}: {fact.subject}" for fact in facts.account(run) if fact.result == "unchecked"]
@@ -88,7 +88,7 @@ def for_reviewer(handle: RunHandle, shown: ReviewInput, diff_path: str) -> str:
 
 
 def to_mend(run: Run) -> list[Remark]:
-    """What the next implementer is sent back with: the latest FIX, and whatever verification has found since."""
+    """Return what the next implementer must put right: the latest FIX, and whatever verification has found since."""
     fix = run.standing_fix or run.latest_verdict
     remarks: list[Remark] = [f for f in fix.findings if f.overruled is None] if fix and fix.verdict == "FIX" else []
     for breach in run.sent_back:
@@ -127,7 +127,7 @@ def _check_lines(result: CheckResult) -> list[str]:
 
 
 def _signals(run: Run) -> str:
-    """Each signal, with the end of what the run that showed it printed."""
+    """Word each signal, with the last lines of the test run that raised it."""
     blocks = []
     for signal in run.signals:
         printed = signals.excerpt(run.id, signal)

@@ -67,7 +67,7 @@ def gather(handle: RunHandle) -> ReviewInput:
 
 
 def _failed_on(handle: RunHandle) -> dict[str, list[str]]:
-    """The earlier candidates on which checks failed, each with those checks."""
+    """Return the earlier candidates on which checks failed, each with those checks."""
     store, now = handle.store, handle.candidate.content
     by_tree: dict[str, list[str]] = {}
     for failed in handle.run.failed_checks:
@@ -85,7 +85,7 @@ def blob_ids(versions: list[Change]) -> list[str]:
 
 
 def present(files: list[FileDiff], limit: int = PASTE_LIMIT) -> str:
-    """A list of the files, then the patches that fit. Every file that is not pasted says why."""
+    """Return a list of the files, then the patches that fit. The list says why a file is not pasted."""
     generated = set(patterns.select(patterns.compile_patterns(_GENERATED), [file.path for file in files]))
     pasted, omitted, patches = [], [], []
     for file in files:
@@ -110,7 +110,7 @@ def present(files: list[FileDiff], limit: int = PASTE_LIMIT) -> str:
 
 
 def _passing_lines(store: Store, versions: list[Change], trees: tuple[str, str], secrets: redaction.Secrets) -> str:
-    """Of each version, the lines that neither the base nor the candidate has, and no other version has shown."""
+    """Return the lines of these versions that neither the base nor the candidate has, each line once."""
     known: dict[str, set[bytes]] = {}
     sections = []
     for version in versions:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable
 from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.checks.trials import Trials
 from mandatemarshal.rules import path_waivers
+from mandatemarshal.runs import authorship
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.verify import (
     artifacts,
@@ -59,6 +60,8 @@ def written(handle: RunHandle) -> list[str]:
     """The paths that implementers changed. Without a packet nothing bounds them, so they are not looked up."""
     if handle.run.packet is None:
         return []
+    if handle.run.origin and handle.run.baseline:  # All that changes in a workspace counts (W1).
+        return authorship.changed_paths(handle.store, handle.run.baseline.tree, handle.candidate.content)
     return ownership.written(handle.store, handle.run.baseline, handle.candidate, handle.changed)
 
 

@@ -113,7 +113,7 @@ def test_checks_see_the_commit_and_not_a_dirty_worktree(gated, committed, uncomm
 
 
 def test_without_a_mount_the_commit_is_still_checked_whatever_the_checkout_holds(gated, monkeypatch):
-    monkeypatch.setattr(confine, "_PROGRAMS", {})
+    monkeypatch.setattr(confine, "_find", lambda outside: None)
     gated.reviewed_commit(checks=["test -e build/env && ! grep dirty src/app.py && touch build/out"])
     gated.land("echo 2 > docs/guide.md")
     gated.sh(f"{REBASE}; mkdir build; touch build/env; echo dirty > src/app.py")

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from mandatemarshal.base import config, documents
+from mandatemarshal.queue import backlog
 from mandatemarshal.rules import policy
 from mandatemarshal.runs import packet
 from mandatemarshal.setup import demo_convention
@@ -28,6 +29,7 @@ BEFORE = {
     "mandatemarshal run resolve": f"{EDIT}; echo doubt > src/new; mandatemarshal review || rm src/new",
     "mandatemarshal run dispute": "echo fault > src/new; mandatemarshal review || rm src/new",
     "mandatemarshal run advance . implementer-started": EDIT,
+    "mandatemarshal queue run": "echo '- Edit the app' > todo.md",
     "mandatemarshal gate HEAD": f"{EDIT}; mandatemarshal review; git commit -qam reviewed",
 }
 HELD = ("mandatemarshal doctor", 'mandatemarshal work "add a column')
@@ -89,10 +91,13 @@ def test_the_commands_on_a_page_run_in_order(machine, page):
 
 
 @pytest.mark.parametrize("block", [block for page in PAGES for block in blocks(page, "toml")], ids=lambda block: "")
-def test_a_settings_example_loads(block):
+def test_a_settings_example_loads(block, tmp_path):
     document = tomllib.loads(block)
     if "schemaVersion" in document:
         assert packet.from_document(document).verification
+    elif "task" in document:
+        (tmp_path / "tasks.toml").write_text(block)
+        assert backlog.read(str(tmp_path / "tasks.toml"))[0].draft.after
     elif document.keys() & {"check", "contract"}:
         assert policy.parse(block.encode()).contracts
     else:

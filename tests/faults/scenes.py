@@ -9,6 +9,7 @@ from tests.faults.world import EDITS, World
 from tests.support import packets
 
 WORK = "work 'Make it 3' --own src/ --check 'test -s src/app.py'"
+QUEUE = "queue add 'Make it 3' --name three --own src/"
 FREEZE = "mandate set Freeze --deny-action push"
 OPEN = "synthesis open Which? load.md --ttl 500d"  # Longer than a jump of the clock, which would close it (S3).
 CONVENE = OPEN.replace("open", "convene")
@@ -119,7 +120,43 @@ def is_joined(world):
     return world.do("team status")["joined"]
 
 
+def tasks(world):
+    return {task["name"]: task["state"] for task in world.do("queue list")["tasks"]}
+
+
+def strike_the_worker(world):
+    """Have the victim take the queue's steps itself, so that the fault strikes one of them and not the runner."""
+    world.env["VICTIM_IS_THE_WORKER"] = "1"
+
+
+def move_the_target(world):
+    world.sh("git commit -q --allow-empty -m moved --only; git push -q")
+
+
+def is_task_on(branch):
+    """Whether the task is done, as the one commit that this branch has over the target."""
+
+    def is_done(world):
+        if tasks(world) != {"three": "done"} or world.sh(f"git rev-parse {branch}~") != world.sh("git rev-parse main"):
+            return False
+        return world.sh(f"git show {branch}:src/app.py") == "value = 3" and world.do(f"gate {branch}")["covered"]
+
+    return is_done
+
+
+def hold_the_task(world):
+    world.sh("git config commit.gpgsign true; git config gpg.program false")
+    world.do("queue run", exit=3)
+    world.sh("git config commit.gpgsign false")
+
+
 ENGINE = {
+    "queue-runner": Scene("queue run", is_task_on("task/three"), (QUEUE,)),
+    "queue-landing": Scene("queue run --into night", is_task_on("night"), (QUEUE, "queue run", strike_the_worker)),
+    "queue-resume": Scene("queue resume three", is_task_on("task/three"), (QUEUE, hold_the_task, strike_the_worker)),
+    "queue-sync": Scene(
+        "queue sync", is_task_on("night"), (QUEUE, "queue run --into night", move_the_target, strike_the_worker)
+    ),
     "work": Scene(WORK, is_reviewed, again=resume),
     "work-here": Scene(f"{WORK} --here", is_reviewed, again=resume),
     "work-branch": Scene(f"{WORK} --branch fix", is_on_its_branch, again=resume),
@@ -133,6 +170,12 @@ ENGINE = {
     ),
 }
 COMMANDS = {
+    "queue-add": Scene(QUEUE, tasks),
+    "queue-drop": Scene("queue drop three", lambda world: tasks(world) == {"three": "dropped"}, (QUEUE,)),
+    "queue-retry": Scene(
+        "queue retry three", lambda world: tasks(world) == {"three": "waiting"}, (QUEUE, "queue drop three")
+    ),
+    "queue-clear": Scene("queue clear", lambda world: not tasks(world), (QUEUE, "queue drop three")),
     "ensure": Scene("run ensure", World.runs),
     "packet": Scene("run packet . -", has("packet"), ("run ensure",), json.dumps(packets.packet())),
     "advance": Scene("run advance . parent-verified", has("parent-verified"), ("run ensure", edit)),

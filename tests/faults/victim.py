@@ -56,6 +56,19 @@ def start(self, *arguments, real=subprocess.Popen.__init__, **options):
     step()
 
 
+def take_the_steps(store, *_):
+    """Stand in for the queue's runner, with no worker process."""
+    from mandatemarshal.queue import schedule
+    from mandatemarshal.service.queue import worker
+
+    while due := schedule.next_steps(store.snapshot(), []):
+        worker.take(os.getcwd(), due[0], lambda _: None)
+
+
+if "VICTIM_IS_THE_WORKER" in os.environ:
+    from mandatemarshal.queue import runner
+
+    runner.run = take_the_steps
 sqlite3.connect, subprocess.Popen.__init__ = connect, start
 sys.addaudithook(audit)
 code = main.execute(sys.argv[1:])

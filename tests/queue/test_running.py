@@ -10,7 +10,8 @@ import pytest
 
 from mandatemarshal import api
 from tests.support.machine import builds, judges
-from tests.support.queues import PASS, eventually
+from tests.support.mcp_clients import eventually
+from tests.support.queues import PASS
 from tests.support.terminal import Terminal
 
 DONE = {"a": "done", "b": "done"}
@@ -142,3 +143,23 @@ def test_a_terminal_shows_a_row_for_each_task_and_then_the_outcomes(machine, nig
     assert re.search(r"done +task/a at \w+: Do job-a.\s+1 file \+1 -0", terminal.screen)
     status = Terminal(machine, "status")
     assert status.finish() == 0 and "task/a at" in status.screen
+
+
+def test_a_parent_splits_a_job_through_mcp_and_follows_it(machine, night, connect):
+    night.implementers = {name: builds(f"echo {name} > src/{name}.py") for name in "ab"}
+    night.cast()
+    session = connect.here()
+    first = {"objective": "Do job-a.", "name": "a", "own": ["src/"], "check": [f"! touch {machine.home}/escaped"]}
+    second = {"objective": "Do job-b.", "name": "b", "own": ["src/"], "after": ["a"]}
+    assert "QUEUE_CYCLE" in session.refusal("queue", tasks=[first | {"after": ["b"]}, second])
+    assert "PATH_OUT_OF_REACH" in session.refusal("queue", tasks=[first], path=str(machine.temp))
+    session("queue", tasks=[first, second], into="night")
+    eventually(lambda: not session("queue_status", wait=20).get("running"))
+    assert {task["name"]: task["state"] for task in session("queue_status")["tasks"]} == DONE
+
+
+def test_work_can_be_detached_and_its_log_has_the_events(machine):
+    machine.cast(implementer=[builds("echo 'value = 2' > src/app.py")], reviewer=[PASS])
+    started = machine.json("work", "Set it", "--own", "src/", "--detach")
+    eventually(lambda: api.receipt(started["runId"]).status == "completed")
+    assert machine.read("src/app.py") == "value = 2\n" and "PASS: Scripted." in Path(started["log"]).read_text()

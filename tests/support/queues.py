@@ -1,7 +1,6 @@
 """A published project with a queue, whose roles are scripted task by task."""
 
 import json
-import time
 
 from tests.support.machine import builds, judges
 
@@ -54,10 +53,3 @@ class Night:
         """Change the remote's main as a colleague would, and fetch it."""
         self.machine.sh(f"""rm -rf ../other; git clone -q ../remote.git ../other; cd ../other
                             {script}; git add -A; git commit -qm upstream; git push -q; cd ../repo; git fetch -q""")
-
-
-def eventually(condition):
-    deadline = time.monotonic() + 90
-    while not condition():
-        assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.05)

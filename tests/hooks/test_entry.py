@@ -121,3 +121,15 @@ def test_an_unattended_session_is_never_kept_waiting(machine):
 def test_a_payload_past_the_limit_is_denied_unread(machine):
     code, answer, _ = run(machine, call(machine, "true " * 7_000_000))
     assert code == 0 and '"deny"' in answer and "32,000,000" in answer
+
+
+def test_a_comment_runs_git_only_once_a_fetch_may_have_brought_contracts(machine):
+    machine.sh("git clone -q . ../up; git remote add origin ../up; git fetch -q; git checkout -qb topic")
+    machine.json("activation", "enable")
+    Session(machine).told()
+    payload = call(machine, "gh issue comment 1 -b done")
+    _, answer, log = run(machine, payload, python=("-X", "importtime"))
+    assert answer == "" and "subprocess" not in log.partition("mandatemarshal\n")[2]
+    (machine.root / "up/mandatemarshal.toml").write_text('[[contract]]\ntext = "Hush"\ndeny_action = ["comment"]\n')
+    machine.sh("git -C ../up add -A; git -C ../up commit -qm contract; git fetch -q")
+    assert "Hush" in run(machine, payload)[1]

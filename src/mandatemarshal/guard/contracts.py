@@ -25,6 +25,12 @@ def from_base(ledger: Ledger, project: Project, *, afresh: bool = False) -> list
     return refresh(ledger, project) if afresh or copy.fingerprint != _fingerprint(project) else copy.contracts
 
 
+def surely_has_none(ledger: Ledger, project: Project) -> bool:
+    """Whether the last reading found no contracts, and no file, commit or fetch can have brought any since."""
+    project = project_lookup.checkout_of(project)
+    return not _has_file(project) and committed.recall(ledger, project) == (_fingerprint(project), [])
+
+
 def refresh(ledger: Ledger, project: Project) -> list[Rule]:
     """Read the base now, whether or not the worktree still has the file.
 
@@ -57,7 +63,9 @@ def _has_file(project: Project) -> bool:
 
 def _fingerprint(project: Project) -> str:
     """Text that changes with the file, and with any commit, checkout, fetch or push."""
-    paths = [f"{project.top}/{POLICY_FILE}", f"{project.common_dir}/refs/remotes/origin"]
+    paths = [f"{project.top}/{POLICY_FILE}", f"{project.common_dir}/packed-refs"]
+    if os.path.isdir(remotes := f"{project.common_dir}/refs/remotes"):
+        paths += [f"{remotes}/{name}" for name in sorted(os.listdir(remotes))]
     paths += [f"{project.git_dir}/{name}" for name in ("HEAD", "logs/HEAD", "FETCH_HEAD")]
     paths += [f"{folder}/reftable/tables.list" for folder in (project.git_dir, project.common_dir)]
     return ",".join(stamp(path, follow=False) for path in paths)

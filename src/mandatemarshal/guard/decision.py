@@ -169,7 +169,7 @@ def _by_the_rules(
         by_branch = any(rule.branch for rule in kept)
         current = branch(project) if by_branch else None
         branches = [_branches(action, project) if by_branch else [] for action in actions]
-        in_file = contracts.from_base(ledger, project, afresh=any(action.kind in PUBLIC for action in actions))
+        in_file = contracts.from_base(ledger, project, afresh=_needs_fresh_contracts(ledger, project, actions))
         for rule in [*kept, *in_file]:
             covered = [action for action, names in zip(actions, branches, strict=True) if storage.covers(rule, names)]
             if not (covered or storage.covers(rule, [current])):
@@ -188,6 +188,13 @@ def _by_the_rules(
             broken += _violations(rule._replace(deny_commands=()), rest, [], project, written)
     publishing = [project for project, actions in reached.items() if effects.unreadable or any(map(_is_gated, actions))]
     return Decision(here, agent, list(binding.values()), broken), publishing
+
+
+def _needs_fresh_contracts(ledger: Ledger, project: Project, actions: list[Action]) -> bool:
+    """Whether git is to be asked for the committed contracts. A comment in a project that has none is spared that."""
+    if any(map(_is_gated, actions)):
+        return True
+    return any(action.kind in PUBLIC for action in actions) and not contracts.surely_has_none(ledger, project)
 
 
 def _violations(

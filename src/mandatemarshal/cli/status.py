@@ -90,6 +90,7 @@ def _run_lines(run: RunStatus) -> list[str]:
     waits = f"{_WAITS[run.waits_for]}, {clock.span(time.time() - clock.seconds(run.updated_at))}"
     spent = f"{narrative.spending(run.usage)}; {text.counted(run.fix_rounds, 'fix round')}" if run.usage.seconds else ""
     details = [run.objective, run.hold.message if run.hold and run.waits_for == "resume" else None, spent]
+    details += [f"Signal {signal.kind}: {signal.message}" for signal in run.signals]
     return [_cut(f"{short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
 
 

@@ -1,28 +1,25 @@
 """Tells by its name what kind of file git is ignoring: one that tools make again, or one with secrets."""
 
-_MADE_AGAIN = frozenset(
+_BY_PRODUCTS = frozenset(
     """
-    __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .ipynb_checkpoints .tox .nox
-    .venv venv .eggs htmlcov .coverage coverage coverage.xml .nyc_output test-results playwright-report
-    node_modules bower_components .pnpm-store .next .nuxt .svelte-kit .astro .angular .turbo .vite .parcel-cache
-    .eslintcache .docusaurus storybook-static .cache cache .sass-cache vendor Pods DerivedData .build .dart_tool
-    build _build dist out target bin obj site _site deps .gradle .terraform .zig-cache zig-out CMakeFiles
-    .DS_Store Thumbs.db
+    __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .import_linter_cache .ipynb_checkpoints htmlcov
+    .coverage coverage.xml .nyc_output test-results playwright-report .turbo .vite .vite-temp .parcel-cache .eslintcache
+    .cache .sass-cache .gradle .zig-cache .DS_Store Thumbs.db
     """.split()  # noqa: SIM905
 )
-_MADE_AGAIN_ENDINGS = (
-    ".egg-info",
-    ".pyc",
-    ".pyo",
-    ".o",
-    ".obj",
-    ".a",
-    ".so",
-    ".dylib",
-    ".class",
-    ".tsbuildinfo",
-    ".log",
+_BY_PRODUCT_ENDINGS = (".pyc", ".pyo", ".tsbuildinfo", ".log", ".swp")
+_DEPENDENCIES = frozenset(
+    """
+    .tox .nox .venv venv .eggs site-packages node_modules bower_components .pnpm-store .yarn vendor Pods .terraform
+    """.split()  # noqa: SIM905
 )
+_OUTPUT = frozenset(
+    """
+    coverage .next .nuxt .svelte-kit .astro .angular .docusaurus storybook-static cache DerivedData .build .dart_tool
+    build _build dist out target bin obj site _site deps zig-out CMakeFiles
+    """.split()  # noqa: SIM905
+)
+_OUTPUT_ENDINGS = (".o", ".obj", ".a", ".so", ".dylib", ".class")
 _SECRET_NAMES = (".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", "id_rsa", "id_ecdsa", "id_ed25519")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
@@ -33,7 +30,21 @@ def is_cache(path: str) -> bool:
 
     Ask only about what git ignores: a tracked `build/` or `bin/` is somebody's work.
     """
-    return any(name in _MADE_AGAIN or name.endswith(_MADE_AGAIN_ENDINGS) for name in path.split("/"))
+    return is_by_product(path) or is_dependency(path) or _has_name(path, _OUTPUT, _OUTPUT_ENDINGS)
+
+
+def is_by_product(path: str) -> bool:
+    """Whether this is, or lies in, a tool's own cache, log or report, on which no check's result should depend."""
+    return _has_name(path, _BY_PRODUCTS, _BY_PRODUCT_ENDINGS)
+
+
+def is_dependency(path: str) -> bool:
+    """Whether this is, or lies in, what a package manager installs."""
+    return _has_name(path, _DEPENDENCIES, (".egg-info",))
+
+
+def _has_name(path: str, names: frozenset[str], endings: tuple[str, ...]) -> bool:
+    return any(name in names or name.endswith(endings) for name in path.split("/"))
 
 
 def is_secret_file(path: str) -> bool:

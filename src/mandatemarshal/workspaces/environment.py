@@ -3,12 +3,11 @@
 import hashlib
 import marshal
 import os
-import re
 import stat
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
-from mandatemarshal.base import home
+from mandatemarshal.base import caches, home
 from mandatemarshal.base.paths import holds
 from mandatemarshal.workspaces import location, relocation
 from mandatemarshal.worktree import watch
@@ -21,11 +20,6 @@ Entries = dict[str, os.stat_result]
 USABLE_FOLDER = 1
 """The mark of every folder that can be read and written."""
 
-_CACHE = re.compile(
-    r"(^|/)(__pycache__|\.cache|\.[\w-]*[_-]cache|\.eslintcache|\.hypothesis|\.coverage(\.[^/]*)?|htmlcov|\.nyc_output"
-    r"|\.turbo|\.vite(-temp)?|\.gradle|\.DS_Store)(/|$)|\.(pyc|tsbuildinfo|log|swp)$"
-)
-_DEPENDENCY = re.compile(r"(^|/)(node_modules|site-packages|\.tox|\.nox|\.yarn|vendor|[^/]*\.egg-info)(/|$)")
 _NEVER_COPIED = ("__pycache__", ".pytest_cache")
 """Bytecode can stand in for the source beside it, and pytest's cache can choose which tests run."""
 
@@ -42,11 +36,11 @@ class Kinds:
 
     def is_cache(self, path: str) -> bool:
         """Whether this is something that tools leave behind, and that no result should depend on."""
-        return path.startswith(self._tagged) or bool(_CACHE.search(path))
+        return path.startswith(self._tagged) or caches.is_by_product(path)
 
     def is_dependency(self, path: str) -> bool:
         """Whether a package manager put this there."""
-        return f"{path}/".startswith(self._venvs) or bool(_DEPENDENCY.search(path))
+        return f"{path}/".startswith(self._venvs) or caches.is_dependency(path)
 
 
 class Environment(NamedTuple):

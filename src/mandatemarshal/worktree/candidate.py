@@ -1,4 +1,4 @@
-"""Observes a candidate: what `git add -A && git commit` would record, and what that would leave out of sight (R1)."""
+"""Observes a candidate: what `git add -A && git commit` would record, and the edits in nested repositories (R1)."""
 
 import hashlib
 import os
@@ -19,8 +19,8 @@ def observe(store: Store) -> Candidate:
         )
     head = git.resolve(project, "HEAD")
     with store.in_use():
-        sight = watch.look(store)
-        tree, content = _with_nested(store, sight) if sight.nested else (sight.tree, sight.tree)
+        own = watch.look(store)
+        tree, content = _with_nested(store, own) if own.nested else (own.tree, own.tree)
     return of_trees(tree, content, head)
 
 
@@ -35,7 +35,7 @@ def of_trees(tree: str, content: str, head: str | None) -> Candidate:
 
 
 def unfold(store: Store, tree: str, like: str) -> str:
-    """`tree`, with a submodule's committed files in its place wherever `like` has that submodule spelled out."""
+    """Return `tree` with a submodule's committed files in its place, wherever `like` has that submodule as a folder."""
     removed = ((path, *was.split()) for path, was, now in store.changes(tree, like) if was and not now)
     replaced = {path: oid for path, mode, oid in removed if mode == GITLINK}
     folders: dict[str, str | None] = {}
@@ -48,12 +48,12 @@ def unfold(store: Store, tree: str, like: str) -> str:
     return unfold(store, trees.edit(store, tree, folders), like) if folders else tree
 
 
-def _with_nested(store: Store, sight: watch.Sight) -> tuple[str, str]:
-    """Git records only a commit id for a repository inside another. Its files count unless it is a clean submodule."""
-    declared = submodules(store, sight.tree)
+def _with_nested(store: Store, own: watch.OwnFiles) -> tuple[str, str]:
+    """Return the tree with each nested repository's commit, and with its files unless it is a clean submodule."""
+    declared = submodules(store, own.tree)
     recorded: dict[str, str | None] = {}
     spelled_out: dict[str, str | None] = {}
-    for path, indexed in sight.nested.items():
+    for path, indexed in own.nested.items():
         inner = Store(at(f"{store.project.top}/{path}"))
         if not inner.project.git_dir and not files.names(inner.project.top):
             continue  # A submodule that is not checked out.
@@ -68,7 +68,7 @@ def _with_nested(store: Store, sight: watch.Sight) -> tuple[str, str]:
         if not is_clean and seen.content != store.empty_tree:
             store.take(inner, seen.content)
             spelled_out[path] = f"{FOLDER} {seen.content}"
-    tree = trees.edit(store, sight.tree, recorded)
+    tree = trees.edit(store, own.tree, recorded)
     return tree, trees.edit(store, tree, spelled_out)
 
 

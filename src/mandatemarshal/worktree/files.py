@@ -1,4 +1,4 @@
-"""What the private folders need from the file system: locks, signs of change, and removal."""
+"""Locks, reads, writes and removes the files in our private folders."""
 
 import fcntl
 import os
@@ -46,6 +46,7 @@ def write(path: str, content: bytes) -> None:
 
 
 def write_checked(path: str, content: bytes) -> None:
+    """Write a file with a checksum, so that damage can be told from content."""
     write(path, b"%08x%b" % (zlib.crc32(content), content))
 
 

@@ -27,7 +27,7 @@ Marks = dict[str, dict[str, int]]  # By folder and name, a file's inode and chan
 
 @contextmanager
 def frozen(store: Store, tree: str) -> Iterator[str]:
-    """Lend a copy of the tree to one user. Copies are reused, and whatever the last user wrote in one is undone."""
+    """Yield a folder that holds the tree, for this caller alone. Whatever an earlier caller wrote there is undone."""
     copies = os.path.realpath(f"{store.folder}/copies")
     os.makedirs(copies, exist_ok=True)
     with ExitStack() as stack:

@@ -73,6 +73,7 @@ def tags(project: Checkout) -> dict[str, str]:
 
 
 def scrubbed() -> dict[str, str]:
+    """Our environment, without the variables that could point git at another repository."""
     inherited = identity.child_environment().items()
     return {name: value for name, value in inherited if not name.startswith("GIT_") or name in _INHERITED}
 

@@ -1,6 +1,6 @@
 """A private copy of a worktree's index, against which one `git status` finds what `git add -A` would look at.
 
-The copy never takes in an edit. So it goes on saying what the real index says (which paths are tracked, with which
+No edit is ever staged in the copy, so it goes on saying what the real index says (which paths are tracked, with which
 modes and line endings), and git's answer cannot drift from the real one however long the copy lives.
 """
 
@@ -50,7 +50,7 @@ class Index:
         return git.run(self.store.project.top, env, *args, stdin=stdin, holding=(self.lock,))
 
     def copy(self) -> Copy:
-        """Start again from the real index, without its conflicts, its caches or the flags that hide an edit (R1)."""
+        """Copy the real index afresh, without its conflicts, its caches or the flags that hide an edit (R1)."""
         self._copy_files()
         listing = b"\0" + self.git("ls-files", "--stage", "-v", "-z")
         unusual = re.findall(rb"\0(?!H 1[02])(.) (\d+ \w+) (\d)\t([^\0]+)", listing)

@@ -11,7 +11,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.worktree.project import project_id
 
 _PATIENCE = processes.GRACE + 1
-"""Seconds to wait for the children of a killed engine to go."""
+"""Seconds to wait for the children of a killed holder to go."""
 
 
 @contextmanager

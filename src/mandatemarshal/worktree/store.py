@@ -34,7 +34,7 @@ class Candidate(NamedTuple):
 
 
 class Store:
-    """Shared by the project's linked worktrees. It is created when first used, and has no refs: pass object ids."""
+    """The store of a project and its linked worktrees. It is created when first used. It has no refs: pass ids."""
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -88,7 +88,7 @@ class Store:
 
     @contextmanager
     def in_use(self) -> Iterator[None]:
-        """Keep a sweep away. Any number of users can hold this at once."""
+        """Hold a shared lock, during which `gc` leaves the store alone."""
         with files.locked(f"{home.folder('stores')}/{self._name}.lock", shared=True):
             yield
 
@@ -134,7 +134,7 @@ class Store:
         return trees.look_up(self, tree, paths)
 
     def overlay(self, tree: str, source: str, paths: Sequence[str]) -> str:
-        """`tree`, with these paths as they are, or are not, in `source`."""
+        """Return `tree` with these paths as `source` has them. One that `source` lacks is removed."""
         return trees.edit(self, tree, self.entries(source, paths))
 
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
@@ -175,7 +175,7 @@ class Store:
                 home.replace_file(place, record)
 
     def take(self, source: "Store", tree: str) -> None:
-        """Copy in all of a tree that `source` can read. Only what differs from the last such tree needs looking at."""
+        """Copy all of a tree's objects from `source`. Only what differs from the last tree copied is looked at."""
         marker = f"{self.folder}/whole" if source is self else f"{self.folder}/whole-{source._name}"
         whole = files.read(marker).decode() or self.empty_tree
         if whole == tree:

@@ -12,7 +12,7 @@ from mandatemarshal.worktree import files, git, watch
 from mandatemarshal.worktree.project import Project
 from mandatemarshal.worktree.store import Store
 
-# A tree that was just built may be in a caller's hands without being kept yet.
+# A tree that was just built may be in use without having been kept yet.
 _GRACE = 3600
 _IDLE = 24 * 3600
 
@@ -57,7 +57,7 @@ def _sweep_store(folder: str, keep: Callable[[str], bool]) -> int:
 
 
 def _sweep_drafts(folder: str) -> int:
-    """What a kill has left of files that were being written."""
+    """Remove the half-written files that a kill left behind."""
     patterns = ("tmp*", "*.tmp", "worktrees/*/tmp_*", "worktrees/*/git/tmp_*")
     drafts = (f"{folder}/{name}" for pattern in patterns for name in glob.glob(pattern, root_dir=folder))
     return sum(files.remove(path) for path in drafts if _age(path) > _GRACE)

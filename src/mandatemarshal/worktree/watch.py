@@ -1,6 +1,6 @@
 """Works out the tree of one worktree's own files, doing again only what has changed since the last look (R1, R2).
 
-Everything here is a cache. Its memory is saved last and names the files that it rests on, so whatever a kill, a full
+Everything here is a cache. `Memory` is saved last and stamps the files that it depends on, so whatever a kill, a full
 disk or damage leaves behind is noticed and rebuilt.
 """
 
@@ -22,22 +22,26 @@ from mandatemarshal.worktree.project import Project, at, project_id
 from mandatemarshal.worktree.store import Store
 
 
-class Sight(NamedTuple):
+class OwnFiles(NamedTuple):
+    """A worktree's tree, without looking into the repositories inside it."""
+
     tree: str  # With each nested repository as the index has it, if it does.
     nested: dict[str, str | None]  # The folders of submodules and nested repositories, each with the index's entry.
 
 
 class Memory(NamedTuple):
+    """What the last look found, with the stamps that say whether it still holds."""
+
     source: list[str]  # The real index, and the settings and attributes that it was read under.
     objects: str
     private: str  # The stamp of our copy.
     copy: Copy
-    landmarks: list[str]
+    uncached: list[str]
     tree: str
     edits: dict[str, list[str | None]]  # A path: the index's entry, the worktree's, and the stamp that it is good for.
 
 
-def look(store: Store) -> Sight:
+def look(store: Store) -> OwnFiles:
     with _index(store) as index:
         return _look_and_remember(index)
 
@@ -63,20 +67,20 @@ def _index(store: Store) -> Iterator[Index]:
         yield index
 
 
-def _look_and_remember(index: Index) -> Sight:
+def _look_and_remember(index: Index) -> OwnFiles:
     folder = os.path.dirname(index.folder)
     before = recall(folder)
     try:
-        sight, memory = _look(index, before)
-    except (Refusal, FileNotFoundError):  # The cache is damaged, or the project changed under our hands.
+        found, memory = _look(index, before)
+    except (Refusal, FileNotFoundError):  # The cache is damaged, or the project changed while we looked.
         files.remove(f"{folder}/memory")
         before = None
-        sight, memory = _look(index, None)
+        found, memory = _look(index, None)
     if not before:
         files.write(f"{folder}/top", os.fsencode(index.store.project.top))
     if memory != before:
         files.write_checked(f"{folder}/memory", json.dumps(memory).encode())
-    return sight
+    return found
 
 
 def recall(folder: str) -> Memory | None:
@@ -86,7 +90,7 @@ def recall(folder: str) -> Memory | None:
     return memory._replace(copy=Copy(*memory.copy))
 
 
-def _look(index: Index, before: Memory | None) -> tuple[Sight, Memory]:
+def _look(index: Index, before: Memory | None) -> tuple[OwnFiles, Memory]:
     store, top = index.store, index.store.project.top
     rules = repr([index.settings, *map(stamp, settings.rule_files(store, index.settings))])
     source = [rules, str(store.project.git_dir), stamp(f"{store.project.git_dir}/index")]
@@ -99,14 +103,14 @@ def _look(index: Index, before: Memory | None) -> tuple[Sight, Memory]:
     intact = current if current and current.objects == objects else None
     tree, applied = (intact.tree, intact.edits) if intact else (index.tree(), {})
     differences = index.differences()
-    landmarks = _landmarks(top, differences)
-    if current and current.landmarks != landmarks:
+    uncached = _uncached(top, differences)
+    if current and current.uncached != uncached:
         return _look(index, current._replace(private=""))
     if not intact:
         present = store.sizes(now.split()[1] for _, now, _ in known.values() if now)
         known = {path: edit for path, edit in known.items() if edit[1] and edit[1].split()[1] in present}
 
-    own, nested = _sort_out(top, copy, differences)
+    own, nested = _split_off_nested(top, copy, differences)
     nested = {path: entry for path, entry in nested.items() if not _is_sibling(store.project, path)}
     edits = _edits(index, copy, own, known)
     moves = {path: was for path, (was, now, _) in applied.items() if path not in edits and was != now}
@@ -114,18 +118,18 @@ def _look(index: Index, before: Memory | None) -> tuple[Sight, Memory]:
         if now != (applied[path][1] if path in applied else was):
             moves[path] = now
     tree = trees.edit(store, tree, moves)
-    return Sight(tree, nested), Memory(source, objects, stamp(index.path), copy, landmarks, tree, edits)
+    return OwnFiles(tree, nested), Memory(source, objects, stamp(index.path), copy, uncached, tree, edits)
 
 
 def _objects_stamp(store: Store) -> str:
-    """Changes whenever an object comes or goes in the project, or a sweep has been through the store."""
+    """Text that changes whenever the project gains or loses an object, or the store is swept."""
     objects = f"{store.project.common_dir}/objects"
     folders = [f"{store.folder}/swept", *(f"{objects}/{name}" for name in files.names(objects))]
     return str(zlib.crc32(" ".join(map(stamp, folders)).encode()))
 
 
-def _landmarks(top: str, differences: dict[str, Difference]) -> list[str]:
-    """What git's caches do not notice: a change of attributes, and a folder becoming or ceasing to be a repository."""
+def _uncached(top: str, differences: dict[str, Difference]) -> list[str]:
+    """Stamp what git's caches do not notice: attribute files, and which folders are repositories."""
     untracked = [f"{path}/" if mode else path for path, (indexed, mode) in differences.items() if not indexed]
     marked = (path for path in trees.above(untracked) if path and os.path.lexists(f"{top}/{path}/.git"))
     repositories = [f"{path} {at(f'{top}/{path}').git_dir}" for path in marked]
@@ -133,10 +137,10 @@ def _landmarks(top: str, differences: dict[str, Difference]) -> list[str]:
     return sorted(repositories + attributes)
 
 
-def _sort_out(
+def _split_off_nested(
     top: str, copy: Copy, differences: dict[str, Difference]
 ) -> tuple[dict[str, Difference], dict[str, str | None]]:
-    """Part the worktree's own files from the repositories inside it."""
+    """Separate the worktree's own changed files from the repositories inside it."""
     own: dict[str, Difference] = {}
     nested: dict[str, str | None] = {path: found for path, found in copy.gitlinks.items() if path not in differences}
     sparse = set(copy.sparse)

@@ -40,11 +40,13 @@ def is_by_product(path: str) -> bool:
 
 def is_dependency(path: str) -> bool:
     """Whether this is, or lies in, what a package manager installs."""
-    return _has_name(path, _DEPENDENCIES, (".egg-info",))
+    return _has_name(path, _DEPENDENCIES) or ".egg-info/" in f"{path}/"
 
 
-def _has_name(path: str, names: frozenset[str], endings: tuple[str, ...]) -> bool:
-    return any(name in names or name.endswith(endings) for name in path.split("/"))
+def _has_name(path: str, names: frozenset[str], endings: tuple[str, ...] = ()) -> bool:
+    """Whether any part of a path is one of these names, or its last part has one of these endings."""
+    parts = path.split("/")
+    return parts[-1].endswith(endings) or not names.isdisjoint(parts)
 
 
 def is_secret_file(path: str) -> bool:

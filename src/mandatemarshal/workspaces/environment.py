@@ -1,9 +1,8 @@
 """Finds a checkout's environment: the files that git ignores there, which a tree needs beside it to run (W2)."""
 
-import hashlib
-import marshal
 import os
 import stat
+import zlib
 from collections.abc import Container, Iterable
 from typing import NamedTuple
 
@@ -69,13 +68,13 @@ class Environment(NamedTuple):
     def fingerprint(self, below: Iterable[str] | None = None) -> str:
         """Text that changes whenever any file but a cache does, or any below these top-level names."""
         names = None if below is None else set(below)
-        marks = [
-            (os.fsencode(path), mark(found))
+        marks = (
+            hash((zlib.crc32(os.fsencode(path)), mark(found)))
             for path, found in self.entries.items()
-            if (names is None or path.partition("/")[0] in names) and not stat.S_ISDIR(found.st_mode)
-            if not self.kinds.is_cache(path)
-        ]
-        return hashlib.sha256(marshal.dumps(sorted(marks), 2)).hexdigest()
+            if not (stat.S_ISDIR(found.st_mode) or self.kinds.is_cache(path))
+            if names is None or path.partition("/")[0] in names
+        )
+        return str(sum(marks))
 
 
 def read(store: Store) -> Environment:

@@ -88,6 +88,8 @@ def variables(checkout: str, destination: str, others: Iterable[str], *, has_ven
         moved[_STARTUP_VARIABLE] = _STARTUP
     if "CARGO_TARGET_DIR" in os.environ:  # Cargo would take a checkout's newer output there for the candidate's.
         moved["CARGO_TARGET_DIR"] = f"{destination}/target"
+    # pnpm would install everything again before a script, since its packages were installed for other files.
+    moved["pnpm_config_verify_deps_before_run"] = "false"
     if has_venv:  # `uv run` would reinstall the project, for which it needs the network.
         moved["UV_NO_SYNC"] = "1"
     return moved

@@ -167,9 +167,9 @@ class Workspace:
         """Remove every untracked entry that is not as it should be. Returns the paths that need no copying."""
         kept = set(manifest.installed)
         on_the_way = trees.above([*wanted.roots, *(path for path, now in manifest.installed.items() if now)])
-        removed = set()
+        removed: set[str] = set()
         for path, found in present.items():
-            if os.path.dirname(path) in removed:
+            if removed and path.rpartition("/")[0] in removed:
                 removed.add(path)
             elif manifest.copied.get(path) == (mark(wanted.entries.get(path)), mark(found)):
                 kept.add(path)

@@ -77,6 +77,8 @@ def _try_tests(handle: RunHandle, runner: Runner) -> bool:
     """Run the trials of each test command that has not had them. Returns whether there were any."""
     tried_any = False
     for result in _untried(handle.run):
+        if handle.run.verified and not runs_tests(result):  # Looking it up again would cost a walk of the environment.
+            continue
         on_base = runner.recall(result.spec, handle.base.tree)  # Its counts may have vanished on the candidate.
         if not (runs_tests(result) or (on_base and runs_tests(on_base.result))):
             continue

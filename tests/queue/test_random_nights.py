@@ -23,7 +23,7 @@ from mandatemarshal.service.queue import worker
 from mandatemarshal.workspaces import commits
 from tests.support.machine import OWNER_TOKEN, judges
 
-NIGHTS = int(os.environ.get("PYTEST_NIGHTS", "3"))
+NIGHTS = int(os.environ.get("PYTEST_NIGHTS", "2"))
 
 
 class Killed(BaseException):

@@ -1,7 +1,11 @@
 """A published project with a queue, whose roles are scripted task by task."""
 
+import io
 import json
+from contextlib import redirect_stdout
 
+from mandatemarshal import api
+from mandatemarshal.cli import main
 from tests.support.machine import builds, judges
 
 PASS = judges("PASS")
@@ -17,11 +21,11 @@ class Night:
                       git remote add origin ../remote.git; git push -qu origin main""")
         self.implementers, self.reviewers, self.settings = {}, {}, "notify = false"
 
-    def add(self, name, *flags, does=None, review=None, own="src/", **options):
+    def add(self, name, *flags, does=None, review=None):
         self.implementers[name] = builds(does or f"echo {name} > src/{name}.py")
         if review:
             self.reviewers[name] = review
-        return self.machine.json("queue", "add", f"Do job-{name}.", "--name", name, "--own", own, *flags, **options)
+        self._call("queue", "add", f"Do job-{name}.", "--name", name, "--own", "src/", *flags)
 
     def cast(self):
         def by_task(usual, turns):
@@ -33,7 +37,13 @@ class Night:
     def queue(self, *words, **options):
         """Run a queue command, and return its tasks by name."""
         self.cast()
-        return {task["name"]: task for task in self.machine.json("queue", *words, **options)["tasks"]}
+        return {task["name"]: task for task in self._call("queue", *words, **options)["tasks"]}
+
+    def _call(self, *words, exit=0):
+        """Run a command line in this process, which spares starting another."""
+        with redirect_stdout(io.TextIOWrapper(io.BytesIO(), "utf-8")) as printed:
+            assert main.execute(list(map(str, words))) == exit, printed.buffer.getvalue()
+        return json.loads(printed.buffer.getvalue())
 
     def states(self, *words, **options):
         return {name: task["state"] for name, task in self.queue(*words, **options).items()}
@@ -42,7 +52,7 @@ class Night:
         return [each for each in self.machine.requests(part) if f"job-{name}" in json.dumps(each) or not name]
 
     def is_covered(self, revision):
-        return self.machine.run("gate", revision).returncode == 0
+        return api.gate(revision).covered
 
     def meeting(self, name, other, then):
         """A shell script that waits until both tasks are being implemented, so that they start from one commit."""

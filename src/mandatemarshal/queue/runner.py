@@ -121,7 +121,9 @@ def _outcome(now: QueueState, step: QueueStep) -> Update:
     if task and now.is_dropped(task):
         return Update(step.task, "Dropped", ended=True)
     if task and task.placed and task.finished and not task.sync_to:
-        where = task.note or f"Done: {task.placed.commit[:10]} is on {task.into or task.branch}"
+        branch, last = task.into or task.branch, now.synced_with(task)[-1].placed or task.placed
+        moved = f"Rebased: {branch} is at {last.commit[:10]}"
+        where = task.note or (moved if step.kind == "sync" else f"Done: {task.placed.commit[:10]} is on {branch}")
         return Update(step.task, where, "good", ended=True)
     return Update(step.task, ended=True)
 

@@ -56,7 +56,7 @@ class Steps:
             return
         except (Refusal, OSError) as error:
             refusal = error if isinstance(error, Refusal) else errors.from_os_error(error)
-            self._store.hold(step.task, Hold(refusal.code, text.storable(refusal.message)))
+            self._store.hold(step.task, Hold(refusal.code, text.sentence(text.storable(refusal.message))))
 
     def _review_start(self) -> None:
         """Review a commit that tasks would start from, once for them all."""

@@ -41,7 +41,8 @@ class Reporter:
         # A log must show that a long launch has begun. At its start an event is otherwise only bookkeeping.
         starts = {events.ImplementerStarted: "An implementer started", events.ReviewerStarted: "A reviewer started"}
         line = starts.get(type(event)) or (None if told.routine else told.words)
-        step = _STEPS.get(driver.next_step(run, builds=run.builds) or "")
+        due = "implement" if run.implementer_is_at_work else driver.next_step(run, builds=run.builds)
+        step = _STEPS.get(due or "")
         self._send(Update(self._task, line, told.tone, step, "", run.usage.tokens, only_logged=told.routine))
 
     def on_activity(self, words: str) -> None:

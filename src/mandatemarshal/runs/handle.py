@@ -15,6 +15,7 @@ from mandatemarshal.gate.review_base import Base, Start, find_start
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.run import CandidateRef, Run, Terms
+from mandatemarshal.worktree import files
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import Project, locate
 from mandatemarshal.worktree.store import Candidate, Store
@@ -41,12 +42,6 @@ class RunHandle:
         """Whether the workspace's repository was made anew since an implementer started, which moves its refs."""
         self.sandbox_required = False
         """Set by a door that runs outside the caller's sandbox, so that no check runs unconfined there (T4)."""
-
-    @classmethod
-    def open(cls, ledger: Ledger, name: str | None) -> Self:
-        """Return a handle on the named run, unless the caller is a launched role (R12)."""
-        storage.refuse_recursion()
-        return cls(ledger, storage.load(ledger, name))
 
     @classmethod
     def preview(cls, ledger: Ledger, project: Project, candidate: CandidateRef | None = None) -> Self:
@@ -157,10 +152,14 @@ class RunHandle:
         assert not self.run.live
         if self.run.destination is None or not os.path.isdir(self.run.worktree):
             return
-        if workspace := self.workspace():
-            if self.run.phase == "aborted" and (last := CandidateRef.of(self.look())) != self.run.candidate:
+        if not (workspace := self.workspace()):
+            return
+        if self.run.phase == "aborted" and self.run.workspace:
+            if files.names(workspace.top) and not workspace.is_sound:
+                return  # Its files cannot be observed, so they stay where they are.
+            if (last := CandidateRef.of(self.look())) != self.run.candidate:
                 self.record(events.LastWorkKept(last))
-            workspace.release()
+        workspace.release()
 
     def look(self) -> Candidate | CandidateRef:
         """Return the candidate as it is now, without recording it. A damaged workspace shows the last one."""

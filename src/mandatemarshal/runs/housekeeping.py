@@ -1,14 +1,19 @@
 """Removes idle workspaces, and the snapshots and excerpts of runs that ended long ago. The ledger keeps everything."""
 
+import glob
 import os
 import time
+from contextlib import suppress
 
 from mandatemarshal.base import clock, home, processes
 from mandatemarshal.base.records import Record
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.worktree import files
+from mandatemarshal.worktree.project import project_id
 
 _INTERVAL = 86400
+_DRAFTS = ("*.tmp", "*.tmp-journal", "*/*.tmp", "packets/tmp*", "backups/*/*/*.tmp")
 WARM_DAYS = 7
 """How long the automatic collection leaves an idle workspace."""
 
@@ -19,7 +24,6 @@ class Collected(Record):
 
 
 def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS, *, keep_warm: bool = False) -> Collected:
-    from mandatemarshal.runs import leftovers
     from mandatemarshal.workspaces import backups, disk
     from mandatemarshal.worktree.sweep import sweep
 
@@ -46,14 +50,31 @@ def collect(ledger: Ledger, days: float = trace.RETENTION_DAYS, *, keep_warm: bo
 
     workspaces = disk.reclaim(WARM_DAYS * 86400 if keep_warm else 0, needs_workspace)
     old_backups = backups.remove_older_than(time.time() - days * 86400)
-    return Collected(workspaces + old_backups + sweep(is_wanted) + leftovers.remove(), trace.prune())
+    return Collected(workspaces + old_backups + sweep(is_wanted) + _remove_leftovers(), trace.prune())
 
 
 def collect_when_due() -> None:
-    """At most once a day, in the background, as git does."""
+    """Start `gc` in the background if it has not run for a day, as git does."""
     marker = home.path("last-gc")
     is_first = not os.path.exists(marker)
     if is_first or abs(time.time() - os.stat(marker).st_mtime) > _INTERVAL:
         home.replace_file(marker, b"")
         if not is_first:
             processes.detach_ourselves("gc", "--keep-warm")
+
+
+def _remove_leftovers() -> int:
+    """Remove the drafts and roles' folders that a killed command left behind. Returns the bytes freed."""
+    freed = 0
+    for pattern in _DRAFTS:
+        for name in glob.glob(pattern, root_dir=home.path()):
+            with suppress(FileNotFoundError):
+                if time.time() - os.lstat(home.path(name)).st_mtime > _INTERVAL:
+                    freed += files.remove(home.path(name))
+    # A role may be reading these for any length of time, so its lock decides, not the clock.
+    lent = {home.path("reviews", name): name for name in files.names(home.path("reviews"))}
+    lent |= {(folder := home.path("seats", name)): project_id(folder) for name in files.names(home.path("seats"))}
+    for place, lock in lent.items():
+        with suppress(BlockingIOError), files.locked(os.path.join(home.folder("locks"), lock), wait=False):
+            freed += files.remove(place)
+    return freed

@@ -97,10 +97,10 @@ def abort(caller: Caller, name: str | None) -> Receipt:
     """End a run without completing it. A role or a check that is at work has stopped when this returns."""
     handle = open_run(caller, name)
     steps.advance(handle, "run-aborted")
-    return _once_stopped(handle)
+    return settle_aborted(handle)
 
 
-def _once_stopped(handle: RunHandle) -> Receipt:
+def settle_aborted(handle: RunHandle) -> Receipt:
     """Wait for whoever drives an aborted run to notice, and give its workspace back."""
     with suppress(Refusal), lock.held(handle.run.lock_key):  # The run has ended, whatever fails here.
         handle.run = storage.load(handle.ledger, handle.run.id)
@@ -126,7 +126,7 @@ def resolve(caller: Caller, name: str | None, decision: Resolution, note: str) -
         raise Refusal("ARGUMENT_INVALID", f"the decision is {decision!r}, not continue or abort")
     handle = open_run(caller, name)
     steps.resolve(handle, decision, note)
-    return receipt(handle.run) if handle.run.live else _once_stopped(handle)
+    return receipt(handle.run) if handle.run.live else settle_aborted(handle)
 
 
 def dispute(caller: Caller, name: str | None, finding: str, evidence: str) -> Receipt:

@@ -34,7 +34,7 @@ def work(ledger):
 @pytest.fixture
 def resume(ledger):
     def call(*owners_events):
-        handle = RunHandle.open(ledger, None)
+        handle = RunHandle(ledger, storage.load(ledger, None))
         handle.record(*owners_events)
         return service.resume(Caller.here(), handle.run.id)
 

@@ -8,7 +8,8 @@ import signal
 import pytest
 
 from mandatemarshal import api
-from mandatemarshal.runs import opening, storage
+from mandatemarshal.runs import events, opening, storage
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Destination, Task
 from mandatemarshal.service import run_views
 from mandatemarshal.service import work as service
@@ -280,3 +281,20 @@ def test_review_runs_its_checks_in_the_checkout_only_if_told_to(machine):
     assert not (machine.repo / "build/ran").exists()
     machine.sh("echo 3 > src/app.py")
     assert api.review(here=True).status == "completed" and (machine.repo / "build/ran").exists()
+
+
+def test_gc_frees_the_workspace_of_an_abort_that_was_cut_short_and_keeps_its_work(machine, ledger):
+    machine.cast(implementer=[FAILS])
+    held = work()
+    machine.sh("touch src/late.py", cwd=held.workspace)
+    RunHandle(ledger, storage.load(ledger, ".")).record(events.RunAborted())
+    machine.json("gc", "--days", "0", owner=True)
+    assert not os.path.exists(held.workspace) and api.apply(".") == ["src/app.py", "src/late.py"]
+
+
+def test_two_runs_that_deliver_to_one_checkout_are_covered_together(machine):
+    machine.cast(implementer=[FAILS, builds("touch src/new.py"), builds()], reviewer=PASS)
+    first = work()
+    assert work("Add a file").delivery.to == api.resume(first.run_id).delivery.to == "checkout"
+    machine.sh("git add -A; git commit -qm both")
+    assert machine.sh("git show --format= --name-only") == "src/app.py\nsrc/new.py" and api.gate().how == "carried"

@@ -125,7 +125,7 @@ class Workspace:
                     written = self._fill(layout, head, wanted, inputs, lock)
                 except (Refusal, OSError) as error:
                     self._clear()
-                    raise _worded(error, self.top) from error
+                    raise _refusal_for(error, self.top) from error
             if inputs != self.manifest.setup_inputs:
                 self._set_up(written, setup, inputs, wanted, sandbox_required)
                 self.write_repositories(written, head)
@@ -280,8 +280,9 @@ def _beside(layout: Layout, found: Environment) -> Environment:
     return found._replace(roots=[root for root in found.roots if root in entries], entries=entries)
 
 
-def _worded(error: Refusal | OSError, top: str) -> Refusal:
-    if isinstance(error, Refusal) and error.code != "DISK_FULL":
+def _refusal_for(error: Refusal | OSError, top: str) -> Refusal:
+    """The refusal for a workspace that could not be filled. Git gives no reason when a write finds the disk full."""
+    if isinstance(error, Refusal) and error.code != "DISK_FULL" and "unable to write file" not in error.cause:
         return error
     if isinstance(error, Refusal) or error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         free = shutil.disk_usage(location.root()).free

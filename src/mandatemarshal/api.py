@@ -106,16 +106,20 @@ def work(
 
 
 def review(
+    objective: str | None = None,
     *,
     checks: Sequence[str] = (),
-    objective: str | None = None,
+    commit: str | None = None,
     to: str | None = None,
     here: bool = False,
     project: Path = ".",
 ) -> Receipt | Coverage:
-    """Verify and review the changes already made. If earlier reviews cover them all, return the gate's answer."""
+    """Verify and review the changes already made, or exactly one `commit`.
+
+    If earlier reviews cover them all, return the gate's answer.
+    """
     with _caller(project) as caller:
-        return _review.review(caller, objective, _many(checks), to=to, here=here)
+        return _review.review(caller, objective, _many(checks), to=to, here=here, commit=commit)
 
 
 def resume(run_id: str) -> Receipt:

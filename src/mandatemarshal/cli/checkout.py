@@ -5,13 +5,13 @@ from argparse import Namespace
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, receipts
-from mandatemarshal.cli.command import RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.cli.command import BRIEF, RUN_OR_LATEST, Reply, argument, command
 from mandatemarshal.service import checkout
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.run_views import as_json
 
 
-@command("run apply", RUN_OR_LATEST, example="run apply .")
+@command("run apply", RUN_OR_LATEST, BRIEF, example="run apply .")
 def apply(caller: Caller, arguments: Namespace) -> Reply:
     """Bring a run's present change into the checkout, passed or not.
 
@@ -19,7 +19,8 @@ def apply(caller: Caller, arguments: Namespace) -> Reply:
     """
     made, paths = checkout.apply(caller, arguments.id)
     line = f"{'Applied':<10} {text.one_line(text.listed(paths)) or 'nothing: the checkout has the change already'}"
-    return Reply(as_json(made) | {"applied": paths}, lambda: f"{line}\n{receipts.words(made)}")
+    whole = as_json(made) | {"applied": paths}
+    return Reply(whole, lambda: f"{line}\n{receipts.words(made)}", brief=lambda: receipts.brief(made, applied=paths))
 
 
 @command(
@@ -29,6 +30,7 @@ def apply(caller: Caller, arguments: Namespace) -> Reply:
     argument("--list", action="store_true", help="show the backups, and change nothing"),
     argument("--backup", metavar="ID", help="bring back the files as this backup has them"),
     argument("--discard", action="store_true", help="give up edits that an implementer wiped (Owner only)"),
+    BRIEF,
     example="run restore .",
     tool="run_restore",
 )
@@ -52,4 +54,8 @@ def restore(caller: Caller, arguments: Namespace) -> Reply:
         lines.append(f"{'Kept':<10} what this replaced: see mandatemarshal run restore --list")
     if found.receipt and found.receipt.next:
         lines.append(receipts.words(found.receipt))
-    return Reply(found.as_json(label), lambda: "\n".join(lines))
+    reply = Reply(found.as_json(label), lambda: "\n".join(lines))
+    if (made := found.receipt) is None:
+        return reply
+    files = found._replace(receipt=None).as_json(label)
+    return reply._replace(brief=lambda: reply._replace(data=receipts.brief(made, **files).data))

@@ -19,6 +19,8 @@ class Reply(NamedTuple):
     words: Callable[[], str]
     """The same for a person at a terminal. Control characters in it are spelled out when it is printed."""
     exit: int = DONE
+    brief: "Callable[[], Reply] | None" = None
+    """Makes the shorter reply that `--brief` asks for."""
 
 
 class Argument(NamedTuple):
@@ -43,6 +45,7 @@ RUN_OR_LATEST = argument(
     help="the run's id or short name, or . for this worktree's latest (the default at a terminal)",
 )
 CHECK = argument("--check", action="append", default=[], metavar="CMD", help="a command that must exit 0; repeatable")
+BRIEF = argument("--brief", action="store_true", help="print only the status, verdict, findings, hold and next step")
 
 Handler = Callable[["Caller", argparse.Namespace], Reply] | Callable[[argparse.Namespace], Reply]
 """It takes a `Caller` first, unless who is asking makes no difference to it."""

@@ -32,6 +32,8 @@ def execute(words: list[str], *, quietly: bool = False) -> int:
         declared: Command = arguments.declared
         tool = declared.tool
         reply = declared.run(arguments)
+        if reply.brief and getattr(arguments, "brief", False):
+            reply = reply.brief()._replace(exit=reply.exit)
         if not quietly:
             output.show(reply, arguments.json)
         return reply.exit

@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from mandatemarshal.cli import receipts
-from mandatemarshal.cli.command import RUN, Reply, argument, command
+from mandatemarshal.cli.command import BRIEF, RUN, Reply, argument, command
 from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
 
@@ -15,6 +15,7 @@ _NOTE = argument("--note", required=True, metavar="TEXT", help="your reason, whi
     "run escalate",
     RUN,
     argument("file", help="JSON or TOML; - for standard input"),
+    BRIEF,
     example="run escalate . conflict.json",
     tool="run_escalate",
 )
@@ -28,6 +29,7 @@ def escalate(caller: Caller, arguments: Namespace) -> Reply:
     RUN,
     argument("--decision", required=True, choices=("continue", "abort"), help="what becomes of the run"),
     _NOTE,
+    BRIEF,
     example='run resolve . --decision continue --note "This once"',
     owner=True,
 )
@@ -44,6 +46,7 @@ def resolve(caller: Caller, arguments: Namespace) -> Reply:
     RUN,
     _FINDING,
     argument("--evidence", required=True, metavar="TEXT", help="why the finding is wrong"),
+    BRIEF,
     example='run dispute . F1 --evidence "Both callers check the length first"',
     tool="run_dispute",
 )
@@ -52,7 +55,9 @@ def dispute(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(runs.dispute(caller, arguments.id, arguments.finding, arguments.evidence))
 
 
-@command("run overrule", RUN, _FINDING, _NOTE, example='run overrule . F1 --note "That cannot happen"', owner=True)
+@command(
+    "run overrule", RUN, _FINDING, _NOTE, BRIEF, example='run overrule . F1 --note "That cannot happen"', owner=True
+)
 def overrule(caller: Caller, arguments: Namespace) -> Reply:
     """Set a finding aside.
 
@@ -61,7 +66,7 @@ def overrule(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(runs.rule_on(caller, arguments.id, arguments.finding, arguments.note, overruled=True))
 
 
-@command("run uphold", RUN, _FINDING, _NOTE, example='run uphold . F1 --note "It happens on import"', owner=True)
+@command("run uphold", RUN, _FINDING, _NOTE, BRIEF, example='run uphold . F1 --note "It happens on import"', owner=True)
 def uphold(caller: Caller, arguments: Namespace) -> Reply:
     """Answer a dispute by letting the finding stand."""
     return receipts.reply(runs.rule_on(caller, arguments.id, arguments.finding, arguments.note, overruled=False))

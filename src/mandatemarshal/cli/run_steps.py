@@ -5,7 +5,7 @@ from argparse import Namespace
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import receipts
-from mandatemarshal.cli.command import RUN, RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.cli.command import BRIEF, RUN, RUN_OR_LATEST, Reply, argument, command
 from mandatemarshal.cli.progress import LAUNCH_ARGUMENTS, launch_options, watched
 from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
@@ -31,14 +31,14 @@ def _opener(caller: Caller, arguments: Namespace) -> Caller:
     return caller.at(arguments.path)._replace(agent=arguments.agent)
 
 
-@command("run ensure", *_OPENING, example="run ensure", tool="run_ensure")
+@command("run ensure", *_OPENING, BRIEF, example="run ensure", tool="run_ensure")
 def ensure(caller: Caller, arguments: Namespace) -> Reply:
     """Get this worktree's active run, starting one if there is none."""
     receipt, created = runs.ensure(_opener(caller, arguments))
     return receipts.reply(receipt)._replace(data={"created": created, "upgraded": False, "receipt": receipt})
 
 
-@command("run start", *_OPENING, example="run start", tool="run_ensure")
+@command("run start", *_OPENING, BRIEF, example="run start", tool="run_ensure")
 def start(caller: Caller, arguments: Namespace) -> Reply:
     """Start a run, and refuse if this worktree has one."""
     return receipts.reply(runs.start(_opener(caller, arguments)))
@@ -48,6 +48,7 @@ def start(caller: Caller, arguments: Namespace) -> Reply:
     "run packet",
     RUN,
     argument("file", help="JSON or TOML; - for standard input"),
+    BRIEF,
     example="run packet . packet.toml",
     tool="run_packet",
 )
@@ -56,7 +57,7 @@ def attach(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(runs.attach_packet(caller, arguments.id, arguments.file))
 
 
-@command("run advance", *_STEP, example="run advance . parent-verified", tool="run_advance")
+@command("run advance", *_STEP, BRIEF, example="run advance . parent-verified", tool="run_advance")
 def advance(caller: Caller, arguments: Namespace) -> Reply:
     """Report one step of the run.
 
@@ -66,7 +67,7 @@ def advance(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(runs.advance(caller, arguments.id, *step))
 
 
-@command("run record", *_STEP, example="run record . implementer-started --thread t1", tool="run_advance")
+@command("run record", *_STEP, BRIEF, example="run record . implementer-started --thread t1", tool="run_advance")
 def record(caller: Caller, arguments: Namespace) -> Reply:
     """The same as `run advance`."""
     if arguments.transition not in runs.TRANSITIONS:
@@ -75,7 +76,7 @@ def record(caller: Caller, arguments: Namespace) -> Reply:
     return advance.run(arguments)
 
 
-@command("run verify", RUN_OR_LATEST, example="run verify .", tool="run_verify")
+@command("run verify", RUN_OR_LATEST, BRIEF, example="run verify .", tool="run_verify")
 def verify(caller: Caller, arguments: Namespace) -> Reply:
     """Run `prepare`, judge the bounds, run the checks, and record the evidence.
 
@@ -86,7 +87,7 @@ def verify(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(receipt, held=not passed)
 
 
-@command("run review", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run review .", tool="run_review")
+@command("run review", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, BRIEF, example="run review .", tool="run_review")
 def review(caller: Caller, arguments: Namespace) -> Reply:
     """Launch a fresh reviewer and record its verdict.
 
@@ -99,7 +100,7 @@ def review(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(receipt, held=receipt.phase != "passed" or receipt.hold is not None)
 
 
-@command("run resume", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, example="run resume .", tool="run_review")
+@command("run resume", RUN_OR_LATEST, *LAUNCH_ARGUMENTS, BRIEF, example="run resume .", tool="run_review")
 def resume(caller: Caller, arguments: Namespace) -> Reply:
     """Go on with a run that was held or interrupted, repeating no finished step."""
     from mandatemarshal.service.queue.running import resume_run
@@ -109,7 +110,7 @@ def resume(caller: Caller, arguments: Namespace) -> Reply:
     return receipts.reply(receipt, held=receipt.phase != "completed" or receipt.hold is not None)
 
 
-@command("run abort", RUN_OR_LATEST, example="run abort .", tool="run_advance")
+@command("run abort", RUN_OR_LATEST, BRIEF, example="run abort .", tool="run_advance")
 def abort(caller: Caller, arguments: Namespace) -> Reply:
     """End a run without completing it, and stop a role that is at work.
 

@@ -5,40 +5,51 @@ from argparse import Namespace
 
 from mandatemarshal.base import clock, documents, text
 from mandatemarshal.cli import output, receipts
-from mandatemarshal.cli.command import RUN_OR_LATEST, Reply, argument, command
+from mandatemarshal.cli.command import BRIEF, RUN_OR_LATEST, Reply, argument, command
 from mandatemarshal.cli.progress import marked
 from mandatemarshal.service import run_views
 from mandatemarshal.service.caller import Caller
 
 
 @command(
-    "run list", argument("--limit", type=int, metavar="N", help="only the newest N"), example="run list --limit 10"
+    "run list",
+    argument("--limit", type=int, metavar="N", help="only the newest N"),
+    BRIEF,
+    example="run list --limit 10",
 )
 def listing(caller: Caller, arguments: Namespace) -> Reply:
     """List the runs of all projects, newest first."""
     listed = run_views.listing(caller, arguments.limit)
     if not output.for_person(arguments.json):
-        return Reply(output.long_list("runs", listed, schemaVersion=1), str)
+        shown = map(run_views.brief, listed) if arguments.brief else listed
+        return Reply(output.long_list("runs", shown, schemaVersion=1), str)
     rows = [_row(receipt) for receipt in listed]
     return Reply(rows, lambda: output.table(rows) or "No runs yet.")
 
 
 def _row(receipt: run_views.Receipt) -> tuple[str, ...]:
     name, when = run_views.short_name(receipt.run_id), clock.local(receipt.updated_at)
-    return name, when, receipt.status, receipt.project_name, (receipt.objective or "")[:60]
+    return (
+        name,
+        when,
+        run_views.state(receipt.status, receipt.hold),
+        receipt.project_name,
+        (receipt.objective or "")[:60],
+    )
 
 
-@command("run show", RUN_OR_LATEST, example="run show .")
+@command("run show", RUN_OR_LATEST, BRIEF, example="run show .")
 def show(caller: Caller, arguments: Namespace) -> Reply:
     """Print a run's receipt, without looking at the worktree."""
     return receipts.reply(run_views.show(caller, arguments.id))
 
 
-@command("run history", RUN_OR_LATEST, example="run history .")
+@command("run history", RUN_OR_LATEST, BRIEF, example="run history .")
 def history(caller: Caller, arguments: Namespace) -> Reply:
     """Print everything that has happened in a run."""
     document, lines = run_views.history(caller, arguments.id)
-    return Reply(document, lambda: "\n".join(f"{clock.local(at)}  {marked(line)}" for at, line in lines))
+    told = Reply(document, lambda: "\n".join(f"{clock.local(at)}  {marked(line)}" for at, line in lines))
+    return told._replace(brief=lambda: receipts.brief(run_views.show(caller, arguments.id)))
 
 
 @command(
@@ -64,6 +75,7 @@ def diff(caller: Caller, arguments: Namespace) -> Reply:
     "run report",
     RUN_OR_LATEST,
     argument("--html", metavar="FILE", help="write a self-contained page here"),
+    BRIEF,
     example="run report . --html report.html",
 )
 def report(caller: Caller, arguments: Namespace) -> Reply:

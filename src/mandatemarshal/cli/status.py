@@ -13,7 +13,7 @@ from mandatemarshal.cli.command import Reply, argument, command
 from mandatemarshal.service import narrative, team
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.overview import ConventionStatus, MandateStatus, Overview, RunStatus, overview
-from mandatemarshal.service.run_views import short_name
+from mandatemarshal.service.run_views import short_name, state
 
 _WAITS = {
     "owner": "waits for YOU",
@@ -21,8 +21,8 @@ _WAITS = {
     "implementer": "implementing",
     "checks": "verifying",
     "reviewer": "in review",
-    "parent": "open",
-    "resume": "held",
+    "parent": "waits for its session",
+    "resume": "waits to be resumed",
     "abort": "worktree gone",
 }
 
@@ -91,7 +91,7 @@ def _run_lines(run: RunStatus) -> list[str]:
     spent = f"{narrative.spending(run.usage)}; {text.counted(run.fix_rounds, 'fix round')}" if run.usage.seconds else ""
     details = [run.objective, run.hold.message if run.hold and run.waits_for == "resume" else None, spent]
     details += [f"Signal {signal.kind}: {signal.message}" for signal in run.signals]
-    return [_cut(f"{short_name(run.run_id)} {where}: {waits}"), *_indented(details)]
+    return [_cut(f"{short_name(run.run_id)} {where}: {state(run.status, run.hold)}, {waits}"), *_indented(details)]
 
 
 def _convention_lines(held: ConventionStatus) -> list[str]:

@@ -7,7 +7,7 @@ import msgspec
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.cli import output, receipts, rule_options
-from mandatemarshal.cli.command import CHECK, Reply, argument, command
+from mandatemarshal.cli.command import BRIEF, CHECK, Reply, argument, command
 from mandatemarshal.cli.progress import DETACH, LAUNCH_ARGUMENTS, detached, launch_options, watched
 from mandatemarshal.service import forecast, narrative
 from mandatemarshal.service import work as service
@@ -32,6 +32,7 @@ from mandatemarshal.service.work import WorkRequest
     argument("--dry-run", action="store_true", help="show the packet, routes and size of the review, and stop"),
     DETACH,
     *LAUNCH_ARGUMENTS,
+    BRIEF,
     example='work "fix the date parser" --check "pytest -q"',
 )
 def work(caller: Caller, arguments: Namespace) -> Reply:
@@ -61,7 +62,9 @@ def work(caller: Caller, arguments: Namespace) -> Reply:
     if arguments.detach:
         started, log = service.detach(caller, request, launch_options(arguments))
         return Reply(
-            msgspec.to_builtins(started) | {"log": log}, lambda: f"Run {short_name(started.run_id)}. {detached(log)}"
+            msgspec.to_builtins(started) | {"log": log},
+            lambda: f"Run {short_name(started.run_id)}. {detached(log)}",
+            brief=lambda: receipts.brief(started, log=log),
         )
     with watched(caller, logged=True) as watching:
         receipt = service.work(watching, request, launch_options(arguments))

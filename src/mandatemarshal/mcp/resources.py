@@ -20,8 +20,8 @@ INSTRUCTIONS_LIMIT = 2000
 
 _ON_RULES = "Orders can change at any time: call `preflight` before each public action, and read what it returns."
 _ON_RUNS = (
-    "A governed change goes run_ensure, run_packet, the edits, run_verify, run_review, then run_advance run-completed."
-    " Where a receipt or refusal names `mandatemarshal run X`, call the tool run_X (run_review for resume)."
+    "Make the change, then call run_review once, with its objective. Packets are only for work that you delegate."
+    " For `mandatemarshal review` call run_review, and for `mandatemarshal run X` the tool run_X."
 )
 
 

@@ -2,6 +2,8 @@
 
 from typing import Any, Literal
 
+from msgspec.structs import replace
+
 from mandatemarshal.base import identity
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
@@ -63,6 +65,8 @@ class WaitInput(RunInput):
 
 
 class ReviewToolInput(WaitInput):
+    objective: str | None = None
+    commit: str | None = None
     checks: list[str] = []
     to: str | None = None
 
@@ -110,20 +114,25 @@ def run_verify(caller: Caller, given: WaitInput) -> object:
 
 @tool("adds", **_RECEIPT)
 def run_review(caller: Caller, given: ReviewToolInput) -> object:
-    """Verify, then launch a fresh reviewer. Needs no run first. checks: commands that must pass. to: branch."""
+    """Check and review your change. objective: what it is to do. commit: only this revision. to: target branch."""
     identity.refuse_role("start or change a run")
     caller.require_write_access()
-    if given.id is None and not run_views.live(caller.at(given.path)):
-        top = caller.at(given.path).workplace().top
-        jobs.start(JobRequest("run_review", top, None, given.checks, to=given.to))
+    here = caller.at(given.path)
+    request = JobRequest("run_review", "", None, given.checks, given.commit, given.objective, given.to)
+    if given.commit is not None or (given.id is None and not run_views.live(here)):
+        top = here.workplace().top
+        commit = None if given.commit is None else commit_named(caller.at(top), given.commit)
+        jobs.start(replace(request, worktree=top, commit=commit))
         return _report(caller, None, top, given.wait)
     run = _for_job(caller, given)
     if given.to and (run.builds or not run.live):
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} cannot be given another target", "Leave `id` out.")
     if given.checks and run.live and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
-    as_a_whole = run.live and not run.origin and (given.checks or given.to or (run.task and not run.builds))
-    jobs.start(JobRequest("run_review", run.worktree, None if as_a_whole else run.id, given.checks, to=given.to))
+    is_asked_anew = given.objective is not None or given.checks or given.to
+    is_review = run.reviews_commit or (not run.origin and (is_asked_anew or (run.task and not run.builds)))
+    request = replace(request, worktree=run.worktree, commit=run.task.commit if run.task else None)
+    jobs.start(request if run.live and is_review else replace(request, run_id=run.id))
     return _report(caller, run.id, run.worktree, given.wait)
 
 
@@ -187,10 +196,10 @@ def _report(caller: Caller, run_id: str | None, worktree: str, wait: float) -> o
     """Wait for the worktree's job, and return its result; or, while it runs, the receipt so far and its progress."""
     job, caller = _wait(worktree, wait), caller.at(worktree)
     if job and job.ended and job.answer and job.request.tool == "run_review":
-        return job.answer
+        return run_views.show(caller, run_id or job.answer) if isinstance(job.answer, str) else job.answer
     if job is None or job.ended:
         return run_views.show(caller, run_id)
-    has_run = run_id or run_views.live(caller)
+    has_run = run_id or (job.request.commit is None and run_views.live(caller))
     return (run_views.as_json(run_views.show(caller, run_id)) if has_run else {}) | _progress(job)
 
 

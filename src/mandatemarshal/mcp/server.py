@@ -14,7 +14,7 @@ from mcp.shared.exceptions import MCPError
 from mandatemarshal import __version__
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.mcp import resources
+from mandatemarshal.mcp import receipts, resources
 from mandatemarshal.mcp.confirmation import Confirmations
 from mandatemarshal.mcp.tool import OwnerStep, Tool
 from mandatemarshal.service.caller import Caller
@@ -143,6 +143,6 @@ def _result(value: object) -> types.CallToolResult:
     except UnicodeEncodeError:  # A file's name need not be UTF-8.
         spelled = json.dumps(msgspec.to_builtins(value), ensure_ascii=False)
         encoded = spelled.encode(errors="replace")
-    return types.CallToolResult(
-        content=[types.TextContent(text=encoded.decode())], structured_content=msgspec.json.decode(encoded)
-    )
+    whole, brief = receipts.presented(msgspec.json.decode(encoded))
+    words = msgspec.json.encode(brief).decode()
+    return types.CallToolResult(content=[types.TextContent(text=words)], structured_content=whole)

@@ -23,7 +23,8 @@ class JobRequest(Record):
     run_id: str | None = None
     """Unset: review the changes that are there, as `mandatemarshal review` does."""
     checks: list[str] = []
-    commit: str = "HEAD"
+    commit: str | None = None
+    objective: str | None = None
     to: str | None = None
 
 
@@ -33,7 +34,7 @@ class JobUpdate(Record):
     refusal: tuple[str, str, str] | None = None
     done: bool = False
     answer: Any = None
-    """What the gate said, if that is the result. Otherwise the result is in the run."""
+    """What the gate said, if that is the result. Otherwise the result is in the run, whose id `review` gives here."""
 
 
 def main() -> None:
@@ -50,17 +51,18 @@ def main() -> None:
         _refuse(Refusal("RUN_RECEIPT_INTERRUPTED", "the job was interrupted", "Start it again."))
 
 
-def _carry_out(request: JobRequest) -> gate.Coverage | None:
+def _carry_out(request: JobRequest) -> gate.Coverage | str | None:
     """Do the job for the server's sandboxed caller, whose reach the server has checked."""
     caller = Caller.in_sandbox(request.worktree)._replace(progress=Progress(on_activity=_on_activity))
     if request.tool == "gate":
-        return gate.check(caller, request.commit, to=request.to)
+        return gate.check(caller, request.commit or "HEAD", to=request.to)
     if request.tool == "run_verify":
         runs.verify(caller, request.run_id)
     elif request.run_id:
         review.review_run(caller, request.run_id)
-    elif isinstance(result := review.review(caller, None, request.checks, to=request.to), gate.Coverage):
-        return result
+    else:
+        result = review.review(caller, request.objective, request.checks, to=request.to, commit=request.commit)
+        return result if isinstance(result, gate.Coverage) else result.run_id
     return None
 
 

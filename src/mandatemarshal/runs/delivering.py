@@ -8,7 +8,7 @@ import msgspec
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
-from mandatemarshal.runs import authorship, events, storage, table
+from mandatemarshal.runs import authorship, events, steps, storage, table
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import CandidateRef, Delivery, Destination, Origin
 from mandatemarshal.workspaces import commits, delivery
@@ -26,7 +26,7 @@ def complete(handle: RunHandle) -> None:
             refusal = error if isinstance(error, Refusal) else errors.from_os_error(error)
             handle.hold(Hold(refusal.code, f"The change passed, but is not delivered: {refusal.message}"))
             return
-    handle.record(events.RunCompleted(delivered))
+    handle.record(*steps.implied_packet(handle), events.RunCompleted(delivered))
 
 
 def apply(handle: RunHandle) -> list[str]:

@@ -84,7 +84,8 @@ class TaskSet(Event, tag="task-set"):
 
     def move(self, run: Run) -> Move:
         before, after = run.task or Task(builds=False), self.task
-        is_same = (before.objective, before.checks, before.here) == (after.objective, after.checks, after.here)
+        terms = ("objective", "checks", "found_checks", "here")
+        is_same = all(getattr(before, name) == getattr(after, name) for name in terms)
         return "note" if is_same else "change"
 
     def change(self, run: Run) -> None:
@@ -96,16 +97,18 @@ class TaskSet(Event, tag="task-set"):
 class PacketAttached(Event, tag="packet-attached"):
     packet: Packet
     baseline: Baseline | None = None
+    implied: bool = False
+    """Whether it only writes down, as the run completes, the terms under which a run without one was reviewed."""
 
     def move(self, run: Run) -> Move:
-        if run.packet == self.packet:
+        if run.packet == self.packet or self.implied:
             return "note"
         if run.task and run.task.of_owner and run.packet and self.by != "owner":
             raise Refusal("OWNER_ONLY", f"the Owner set the packet of run {run.id}", "Escalate if it will not do.")
         return "change"
 
     def change(self, run: Run) -> None:
-        if run.packet != self.packet:
+        if run.packet != self.packet and not self.implied:
             _change_terms(run, self.by)
         run.packet, run.baseline = self.packet, self.baseline or run.baseline
         run.lane = run.lane or self.packet.routing.lane
@@ -400,6 +403,31 @@ class FixInherited(Event, tag="fix-inherited"):
         run.review_thread, run.verified = None, False
 
 
+class RunInherited(Event, tag="run-inherited"):
+    """What another run on the same work had, and this one lacked."""
+
+    run_id: str = msgspec.field(name="from")
+    findings: list[Finding] = []
+    cautions: list[str] = []
+    excused: list[str] = []
+    fix_rounds: int = 0
+    lifts_hold = False
+
+    def move(self, run: Run) -> Move:
+        return "change" if self.findings else "note"  # A PASS from a reviewer that was not told of them is void.
+
+    def change(self, run: Run) -> None:
+        if self.findings:
+            _void(run)
+        numbered = enumerate(self.findings, len(run.findings) + 1)
+        added = [msgspec.structs.replace(finding, id=f"F{number}", dispute=None) for number, finding in numbered]
+        run.inherited_findings = run.inherited_findings + added
+        run.inherited_from = list(dict.fromkeys([*run.inherited_from, self.run_id]))
+        run.inherited_waivers = run.inherited_waivers + self.excused
+        run.cautions = run.cautions + self.cautions
+        run.fix_rounds += self.fix_rounds
+
+
 class CorrectionStarted(Event, tag="correction-started"):
     def move(self, run: Run) -> Move:
         return "correct"
@@ -548,7 +576,7 @@ def find(run: Run, finding_id: str) -> Finding:
 def restatements(run: Run, finding_id: str) -> list[Finding]:
     """A finding in each review that has it: under its id, or under another id in the same words."""
     meant = find(run, finding_id)
-    everywhere = [finding for review in run.reviews for finding in review.findings]
+    everywhere = run.stated_findings
     ids = {each.id for each in everywhere if (each.reference, each.message) == (meant.reference, meant.message)}
     return [finding for finding in everywhere if finding.id in ids]
 
@@ -563,8 +591,18 @@ def require_reviewable(run: Run) -> None:
 
 def correction_required(run: Run, fix: Review) -> Refusal:
     ids = ", ".join(finding.id for finding in fix.findings if finding.blocks)
-    next_step = f"Correct it, or dispute a finding with `mandatemarshal run dispute {run.id} FINDING --evidence TEXT`."
+    dispute = f"`mandatemarshal run dispute {run.id} FINDING --evidence TEXT`"
+    next_step = f"{correction(run) or 'Correct it.'} If a finding is wrong: {dispute}."
     return table.refusal("CORRECTION_REQUIRED", f"this exact change got a FIX, which stands ({ids})", next_step)
+
+
+def correction(run: Run) -> str:
+    """Return what the caller of `review` does about a fault. Empty for a run that `review` did not open."""
+    if run.reviews_commit:
+        return "Commit a correction, then run `mandatemarshal review --commit HEAD --brief`."
+    if run.task and not run.builds and run.origin is None:
+        return "Correct it, then run `mandatemarshal review --brief` again."
+    return ""
 
 
 def _void(run: Run) -> None:

@@ -44,7 +44,8 @@ def _pass_on_answer(tx: Transaction, run: Run, question: Question) -> None:
     if not run.live:
         notices.post(tx, worktree, f"{words}\nThe run has ended, and its change is not approved.")
         return
-    notices.post(tx, worktree, f"{words}\nGo on, and run `mandatemarshal review` again.", run=run.id)
+    option = f" --commit {run.task.commit[:12]}" if run.task and run.task.commit else ""
+    notices.post(tx, worktree, f"{words}\nGo on, and run `mandatemarshal review{option} --brief` again.", run=run.id)
     for key in question.waives if run.place == "here" else ():
         rule_id, _, path = key.partition(":")  # A key that is not about a protected path names no rule.
         path_waivers.grant(tx, rule_id, worktree, [path], "never")

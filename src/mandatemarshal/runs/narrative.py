@@ -6,7 +6,7 @@ from mandatemarshal.base import clock, text
 from mandatemarshal.base.records import Route, Usage
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.runs import events
-from mandatemarshal.runs.run import Delivery, LaunchRecord
+from mandatemarshal.runs.run import Delivery, LaunchRecord, Run
 
 Tone = Literal["plain", "good", "bad", "held"]
 _OF_VERDICT: dict[str, Tone] = {"PASS": "good", "FIX": "bad", "ESCALATE": "held"}
@@ -19,7 +19,8 @@ class Line(NamedTuple):
     """Bookkeeping, which live progress leaves out."""
 
 
-def tell(event: events.Event) -> Line:
+def tell(event: events.Event, run: Run) -> Line:
+    """Return an event in words. `run` is the run at any time after it, and gives a verdict's findings their ids."""
     match event:
         case events.RunStarted(fix_rounds=spent, origin=origin):
             words = f"Run started from {origin.words}" if origin else "Run started"
@@ -40,6 +41,11 @@ def tell(event: events.Event) -> Line:
             return Line(
                 f"Asked to {'build' if task.builds else 'review'}: {task.objective or 'the change'}", routine=True
             )
+        case events.RunInherited():
+            taken = "".join(f"\n{each.severity} {each.reference}: {each.message}" for each in event.findings)
+            return Line(f"Took over from run {event.run_id}{taken}", routine=not taken)
+        case events.PacketAttached(implied=True):
+            return Line("Recorded the packet that this review implies", routine=True)
         case events.PacketAttached(packet=packet):
             return Line(f"Packet: {packet.routing.lane}, owning {text.listed(packet.ownership.allowed_paths)}")
         case events.LaneReclassified():
@@ -81,7 +87,9 @@ def tell(event: events.Event) -> Line:
         case events.ReviewDropped():
             return Line("The reviewer gave no verdict", "held")
         case events.ReviewVerdict(judgement=said):
-            findings = "".join(f"\n{remark.severity} {remark.reference}: {remark.message}" for remark in said.findings)
+            review, followed_up = run.review_by(event.thread_id), {each.finding_id for each in said.earlier}
+            new = [each for each in review.findings if each.id not in followed_up] if review else []
+            findings = "".join(f"\n{each.id} {each.severity} {each.reference}: {each.message}" for each in new)
             for each in said.earlier:
                 findings += f"\n{each.finding_id} is {'settled' if each.settled else f'not settled. {each.message}'}"
             return Line(f"{said.verdict}{said.reason and ': '}{said.reason}{findings}", _OF_VERDICT[said.verdict])

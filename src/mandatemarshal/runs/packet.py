@@ -160,6 +160,25 @@ def compose(objective: str, owned: Sequence[str], lane: Lane | None = None) -> P
     )
 
 
+def implied(objective: str | None, changed: Sequence[str], checks: Sequence[str]) -> Packet:
+    """The packet that the review of a change which nobody delegated amounts to."""
+    paths = [f"/{_literal(text.storable(path))}" for path in changed]
+    return Packet(
+        schema_version=1,
+        routing=Routing("routine-implementer", "Implied by a review. No implementer was given this packet."),
+        objective=Objective(objective or "None was stated."),
+        ownership=Ownership(paths if 0 < len(paths) <= ENTRY_LIMIT else ["**"]),
+        interfaces=[],
+        constraints=[],
+        execution_contract=ExecutionContract(),
+        verification=[
+            *(Verification("command", command, "It exits 0.") for command in checks),
+            Verification("inspect", "the whole change", "It meets the objective."),
+        ],
+        return_contract="The receipt.",
+    )
+
+
 def as_pattern(typed: str, top: str, cwd: str = ".") -> str:
     """Return a path that was typed at a shell in `cwd` as a pattern from the top level.
 
@@ -175,7 +194,11 @@ def as_pattern(typed: str, top: str, cwd: str = ".") -> str:
         whole = os.path.realpath(named) if os.path.isdir(named) else os.path.join(os.path.realpath(folder), name)
         path = os.path.relpath(whole, top)
     is_literal = os.path.lexists(os.path.join(top, path)) or re.fullmatch(r"(?:[^*?]*/)?\[+[\w.]+\]+(?:/[^*?]*)?", path)
-    return re.sub(r"[][*?]|^[!#]", r"\\\g<0>", path) if is_literal else path
+    return _literal(path) if is_literal else path
+
+
+def _literal(path: str) -> str:
+    return re.sub(r"[][*?]|^[!#]", r"\\\g<0>", path)
 
 
 def _checked(packet: Packet) -> Packet:

@@ -6,7 +6,9 @@ from typing import Any
 import msgspec
 
 from mandatemarshal import __version__
+from mandatemarshal.base import identity, text
 from mandatemarshal.base.records import Hold, Lane, Record, Role, Route, Trust, Usage
+from mandatemarshal.checks import running
 from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.ledger import trace
@@ -17,6 +19,12 @@ from mandatemarshal.runs.review import Finding, Verdict
 from mandatemarshal.runs.run import Delivery, Fact, LaunchRecord, Report, Run
 from mandatemarshal.runs.verify.facts import account
 from mandatemarshal.worktree.project import project_id
+
+_BRIEF_KEYS = ("runId", "status", "latestVerdict", "findings", "signals", "hold", "next")
+_BRIEF_OUTPUT = 1200
+_OWNER_ANSWERS = (
+    "Only the Owner answers that, in `mandatemarshal inbox`. Tell them, and go on with work that does not depend on it."
+)
 
 
 class Routing(Record):
@@ -157,7 +165,8 @@ def hold(run: Run) -> Hold | None:
     if run.hold:
         return run.hold
     if run.round_spent and run.sent_back:
-        return Hold(run.sent_back[0].code, " ".join(breach.message for breach in run.sent_back))
+        faults = " ".join(breach.message for breach in run.sent_back)
+        return Hold(run.sent_back[0].code, f"{faults} {events.correction(run)}".rstrip())
     if run.standing_fix and run.phase == "fix-required":
         refusal = events.correction_required(run, run.standing_fix)
         return Hold(refusal.code, refusal.message)
@@ -165,20 +174,76 @@ def hold(run: Run) -> Hold | None:
 
 
 def next_command(run: Run) -> str | None:
-    if not run.live:
-        return None
-    step = table.NEXT[run.phase]
+    """Return the command that this process's caller may and should run now.
+
+    There is none while what is needed is an edit, or for an agent while it is the Owner's answer.
+    """
+    step = _next_step(run) if run.live else None
+    return step and f"mandatemarshal {step.format(id=run.id)}"
+
+
+def _next_step(run: Run) -> str | None:
     if run.question:
-        pass
-    elif run.hold and run.hold.code == "RUN_RECEIPT_EARLIER_EDITS_LOST":
-        step = "run restore {id}"
-    elif run.task:
-        step = "run resume {id}"
-    elif run.review and run.review.trust == "observed" and run.phase == "reviewing":
-        step = "run show {id}"
-    elif step.endswith("parent-verified") and _checks_are_due(run):
-        step = "run verify {id}"
-    return f"mandatemarshal {step.format(id=run.id)}"
+        return table.NEXT[run.phase] if identity.is_owner() else None
+    if _awaits_ruling(run):
+        return "inbox" if identity.is_owner() else None
+    if run.hold and run.hold.code == "BUDGET_EXCEEDED" and not identity.is_owner():
+        return None
+    if run.hold and run.hold.code == "RUN_RECEIPT_EARLIER_EDITS_LOST":
+        return "run restore {id}"
+    if run.builds:
+        return "run resume {id}"
+    if run.terms and run.candidate and run.terms.base.tree == run.candidate.content and not run.review:
+        return None
+    if run.task:
+        return None if _is_at_fault(run) else "run resume {id}"
+    return _next_step_of_parent(run)
+
+
+def _next_step_of_parent(run: Run) -> str | None:
+    """Return the next step of a run that neither `work` nor `review` has been asked to drive."""
+    step = table.NEXT[run.phase]
+    if run.review and run.review.trust == "observed" and run.phase == "reviewing":
+        return "run show {id}"
+    if not step.endswith("parent-verified"):
+        return step
+    if not (run.packet or run.implementer or run.reviews):  # Nothing was delegated.
+        return "review OBJECTIVE --brief" if run.candidate else None
+    return "run verify {id}" if _checks_are_due(run) else step
+
+
+def _is_at_fault(run: Run) -> bool:
+    """Whether the candidate has to be corrected before it can go any further."""
+    return not (run.question or run.hold) and bool(run.standing_fix or (run.round_spent and run.sent_back))
+
+
+def _awaits_ruling(run: Run) -> bool:
+    blocking = [finding for finding in run.standing_fix.findings if finding.blocks] if run.standing_fix else []
+    return bool(run.disputes_to_answer) or (bool(blocking) and all(finding.awaits_ruling for finding in blocking))
+
+
+def state(status: table.Status, held: Hold | None) -> str:
+    """Return the one word by which every display for people calls a run's state."""
+    return "held" if status == "active" and held else status
+
+
+def check_output(made: Receipt, result: CheckResult, limit: int) -> str:
+    """Return about `limit` characters of what a failed check printed. Empty if it passed, or the trace has expired."""
+    printed = None if result.passed else running.output(made.run_id, result.command)
+    return text.excerpt(printed.strip(), limit) if printed else ""
+
+
+def brief(made: Receipt) -> dict[str, Any]:
+    """Return only what an agent acts on: a few of the receipt's keys, with failed checks' output in the hold."""
+    whole = as_json(made)
+    kept = {key: whole[key] for key in _BRIEF_KEYS if key in whole}
+    failed = [result for result in made.checks if not result.passed]
+    outputs = [check_output(made, result, _BRIEF_OUTPUT // len(failed)) for result in failed]
+    if made.hold and any(outputs):
+        kept["hold"]["output"] = "\n\n".join(filter(None, outputs))
+    if made.status == "escalated" and made.next is None:
+        kept["hold"]["message"] += f" {_OWNER_ANSWERS}"
+    return kept
 
 
 def history(ledger: Ledger, run: Run) -> dict[str, Any]:

@@ -55,7 +55,9 @@ def render(ledger: Ledger, run: Run) -> str:
         signals=[(signal, signals.excerpt(run.id, signal)) for signal in run.signals],
         launches=[(launch.trust, narrative.performance(launch)) for launch in run.launches],
         spent=narrative.spending(run.usage) if run.launches else None,
-        timeline=[(clock.local(at), event.by, narrative.tell(event)) for at, event in storage.history(ledger, run.id)],
+        timeline=[
+            (clock.local(at), event.by, narrative.tell(event, run)) for at, event in storage.history(ledger, run.id)
+        ],
     )
 
 

@@ -38,7 +38,11 @@ class Task(Record):
     to: str | None = None
     """The target branch that `review --to` named. Without one, the nearest."""
     note: str | None = None
-    """Why the review is larger than might be expected, or will not open the gate."""
+    """Why the review is larger than might be expected, lacks a check, or will not open the gate."""
+    commit: str | None = None
+    """The commit that `review --commit` named."""
+    found_checks: list[str] = []
+    """The project's usual checks, for a review that was given none."""
 
 
 class CandidateRef(Record):
@@ -275,6 +279,10 @@ class Run(Record, kw_only=True):
     launches: list[LaunchRecord] = msgspec.field(default_factory=list, name="played")
     cautions: list[str] = []
     """Faults that were set aside without being mended, by an abort or by new terms. The reviewer is told."""
+    inherited_from: list[str] = []
+    """The other runs on the same work, from which this one has taken over the next two fields."""
+    inherited_findings: list[Finding] = []
+    inherited_waivers: list[str] = []
     fix_rounds: int = 0
     rounds_forgiven: int = 0
     ended_by: table.Actor | None = None
@@ -286,6 +294,10 @@ class Run(Record, kw_only=True):
     @property
     def builds(self) -> bool:
         return bool(self.task and self.task.builds)
+
+    @property
+    def reviews_commit(self) -> bool:
+        return bool(self.task and self.task.commit)
 
     @property
     def place(self) -> str:
@@ -332,7 +344,12 @@ class Run(Record, kw_only=True):
     @property
     def findings(self) -> list[Finding]:
         """Each finding once, as the latest review that has it words it."""
-        return list({finding.id: finding for review in self.reviews for finding in review.findings}.values())
+        return list({finding.id: finding for finding in self.stated_findings}.values())
+
+    @property
+    def stated_findings(self) -> list[Finding]:
+        """Every statement of a finding: the inherited ones, and then each review's."""
+        return self.inherited_findings + [finding for review in self.reviews for finding in review.findings]
 
     @property
     def latest_verdict(self) -> Review | None:
@@ -352,7 +369,8 @@ class Run(Record, kw_only=True):
 
     @property
     def waived(self) -> set[str]:
-        return {key for question in self.questions if question.decision == "continue" for key in question.waives}
+        allowed = [question for question in self.questions if question.decision == "continue"]
+        return {key for question in allowed for key in question.waives}.union(self.inherited_waivers)
 
     @property
     def max_fixes(self) -> int:

@@ -10,7 +10,7 @@ from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.escalation import Decision, Escalation, Question
 from mandatemarshal.runs.handle import RunHandle
-from mandatemarshal.runs.packet import Packet
+from mandatemarshal.runs.packet import Packet, implied
 from mandatemarshal.runs.review import Judgement, Verdict
 from mandatemarshal.runs.run import Run
 from mandatemarshal.worktree.project import Project
@@ -132,7 +132,19 @@ def complete(handle: RunHandle, by: table.Actor) -> None:
 
     table.follow(handle.run.id, handle.run.phase, "complete", by)
     verification.require_evidence(handle)
-    handle.record(events.RunCompleted(by=by))
+    handle.record(*implied_packet(handle), events.RunCompleted(by=by))
+
+
+def implied_packet(handle: RunHandle) -> list[events.Event]:
+    """Return the event that gives a passed run the packet that its review implies, if it has none (R8).
+
+    A review that the Parent only reported implies nothing, since we do not know what its reviewer was asked.
+    """
+    run = handle.run
+    if run.packet or not run.review or run.review.trust == "reported":
+        return []
+    made = implied(run.objective, handle.changed, [result.command for result in run.checks])
+    return [events.PacketAttached(made, implied=True)]
 
 
 def escalate(handle: RunHandle, escalation: Escalation) -> None:

@@ -37,7 +37,7 @@ class Reporter:
         self._send, self._task = send, task
 
     def on_event(self, run: Run, event: events.Event) -> None:
-        told = narrative.tell(event)
+        told = narrative.tell(event, run)
         # A log must show that a long launch has begun. At its start an event is otherwise only bookkeeping.
         starts = {events.ImplementerStarted: "An implementer started", events.ReviewerStarted: "A reviewer started"}
         line = starts.get(type(event)) or (None if told.routine else told.words)

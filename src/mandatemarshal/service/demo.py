@@ -67,8 +67,8 @@ def play(say: Say) -> None:
         _git(project, "init -q --bare ../remote", "remote add origin ../remote", "push -q origin main")
         activating.enable(ledger, locate(str(project)))
 
-        def tell(_: Run, event: events.Event) -> None:
-            line = narrative.tell(event)
+        def tell(run: Run, event: events.Event) -> None:
+            line = narrative.tell(event, run)
             if not (line.routine or isinstance(event, events.RoleLaunched | events.RunStarted | events.WorkspaceMade)):
                 say(line)
 

@@ -137,6 +137,8 @@ def set_task(caller: Caller, launcher: Launcher, task: Task, *, keeps_bound: boo
             here=task.here,
             to=task.to,
             note=task.note,
+            commit=task.commit,
+            found_checks=[] if task.checks else before.found_checks,
         )
     if task != before:
         launcher.handle.record(events.TaskSet(task, by=caller.actor))

@@ -7,6 +7,9 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from mandatemarshal.runs import receipt, storage
 from mandatemarshal.runs.receipt import Receipt as Receipt
 from mandatemarshal.runs.receipt import as_json as as_json
+from mandatemarshal.runs.receipt import brief as brief
+from mandatemarshal.runs.receipt import check_output as check_output
+from mandatemarshal.runs.receipt import state as state
 from mandatemarshal.runs.run import Run as Run
 from mandatemarshal.runs.storage import short_name as short_name
 from mandatemarshal.service.caller import Caller
@@ -57,7 +60,7 @@ def history(caller: Caller, name: str | None) -> History:
     from mandatemarshal.runs import narrative
 
     run = find(caller, name)
-    lines = [(at, narrative.tell(event)) for at, event in storage.history(caller.ledger, run.id)]
+    lines = [(at, narrative.tell(event, run)) for at, event in storage.history(caller.ledger, run.id)]
     return History(receipt.history(caller.ledger, run), lines)
 
 

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.runs import opening, packet, steps, storage
+from mandatemarshal.runs import inheriting, opening, packet, steps, storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.receipt import Receipt, receipt
 from mandatemarshal.runs.run import Destination, Origin, Run, Task
-from mandatemarshal.service import launching, runs, unattended
+from mandatemarshal.service import launching, review, runs, unattended
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.launching import USUAL, LaunchOptions
 from mandatemarshal.workspaces import commits
@@ -104,6 +104,9 @@ def resume(caller: Caller, name: str | None, options: LaunchOptions = USUAL) -> 
     with launching.engine_for(caller, handle.run, options) as engine:
         launcher = engine.launcher(handle.run)
         launcher.handle.observe()
+        if not launcher.handle.run.builds:
+            review.require_change(launcher.handle)
+            inheriting.inherit(launcher.handle)
         driver.drive(launcher, builds=launcher.handle.run.builds)
     return receipt(launcher.handle.run)
 

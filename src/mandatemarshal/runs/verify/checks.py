@@ -18,6 +18,7 @@ from mandatemarshal.runs.verify import ignored_files, obstacles
 from mandatemarshal.workspaces import setup_commands
 from mandatemarshal.workspaces.setup_commands import SetupFailed
 
+FOUND = "the project's files"
 _OF_THE_TASK = "--check"
 _OF_THE_PACKET = "the packet"
 _NOT_FOUND = 127
@@ -32,12 +33,17 @@ class Held(Exception):
 
 
 def task_checks(task: Task) -> list[CheckSpec]:
-    return [CheckSpec(command, _OF_THE_TASK) for command in task.checks]
+    given = [CheckSpec(command, _OF_THE_TASK) for command in task.checks]
+    return given + [CheckSpec(command, FOUND) for command in task.found_checks]
 
 
 def _own_checks(run: Run) -> list[CheckSpec]:
     """The checks that this run's caller asked for."""
-    specs = task_checks(run.task) if run.task else []
+    return (task_checks(run.task) if run.task else []) + packet_checks(run)
+
+
+def packet_checks(run: Run) -> list[CheckSpec]:
+    specs = []
     for item in run.packet.verification if run.packet else []:
         if item.kind == "command":
             stated = re.fullmatch(r"exits?(?: with)?(?: code| status)? ([0-9]{1,3})\.?", item.success.strip().lower())
@@ -47,7 +53,7 @@ def _own_checks(run: Run) -> list[CheckSpec]:
 
 def is_standing(spec: CheckSpec) -> bool:
     """Whether every change must pass this check, and not only this run's."""
-    return spec.source not in (_OF_THE_TASK, _OF_THE_PACKET)
+    return spec.source not in (_OF_THE_TASK, _OF_THE_PACKET, FOUND)
 
 
 def required(handle: RunHandle) -> list[CheckSpec]:

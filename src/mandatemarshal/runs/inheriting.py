@@ -1,0 +1,145 @@
+"""What a review takes over from other runs on the same work, so that `review --commit` gets round nothing (R5, R6, T3).
+
+A commit and the worktree around it are different bytes, and so are reviewed in different runs. Each takes over the
+other's open findings, spent rounds and checks, and waits while a reviewer's question about the other is open.
+"""
+
+import msgspec
+
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.rules import path_waivers
+from mandatemarshal.runs import authorship, events, storage, table
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.review import Finding
+from mandatemarshal.runs.run import Run, Task
+from mandatemarshal.runs.verify.checks import packet_checks
+
+_MOST_CAUTIONS = 50
+
+
+def sources(handle: RunHandle) -> list[Run]:
+    """Return the runs that this one takes over from. Refuses if one of them has a question that it must wait for."""
+    run = handle.run
+    if not (run.place == "here" or run.reviews_commit):
+        return []
+    last = storage.last_ended(handle.ledger, run.worktree, ("here", "checkout", "nowhere"))
+    others = [*storage.live_from(handle.ledger, run.worktree), *([last] if last else [])]
+    found = [other for other in others if other.id != run.id and _is_same_work(handle, other)]
+    for other in found:
+        question = other.question
+        if question and (question.escalation.source == "reviewer" or question.code == events.ROUNDS_EXHAUSTED):
+            cause = f"run {other.id} waits for the Owner: {question.escalation.conflict.why_conflict}"
+            raise table.refusal(
+                "OWNER_DECISION_PENDING", cause, "Tell the Owner, who answers in `mandatemarshal inbox`."
+            )
+    return found
+
+
+def inherit(handle: RunHandle) -> None:
+    """Record what the observed run takes over, and end the reviews of earlier commits, which it replaces."""
+    for other in sources(handle):
+        run = handle.run
+        happened: list[events.Event] = []
+        if (task := _task_after(run.task or Task(builds=False), other)) != run.task:
+            happened.append(events.TaskSet(task))
+        taken = events.RunInherited(
+            other.id,
+            findings=_new_findings(run, other),
+            cautions=[words for words in _cautions(task, other) if words not in run.cautions][-_MOST_CAUTIONS:],
+            excused=sorted(_excused(handle, other) - run.waived),
+            fix_rounds=max(0, _rounds(other) - _rounds(run)) if other.id not in run.inherited_from else 0,
+        )
+        if other.id not in run.inherited_from or taken != events.RunInherited(other.id):
+            happened.append(taken)
+        if happened:
+            handle.record(*happened)
+        if other.reviews_commit and other.live and not other.question:
+            RunHandle(handle.ledger, other).record(events.RunAborted())
+
+
+def _is_same_work(handle: RunHandle, other: Run) -> bool:
+    """Whether what was found in the other run bears on this one, where at least one of them reviews a commit."""
+    if not (other.reviews_commit or (handle.run.reviews_commit and other.place in ("here", "checkout"))):
+        return False
+    if other.live and not other.reviews_commit:
+        return other.place == "here"
+    if other.ended_by == "marshal" or other.candidate is None:  # The run that replaced it has all that it had.
+        return False
+    if other.phase == "completed":
+        # If the base has not moved, it passed with other files beside the commit, and so does not cover it.
+        has_same_base = other.terms is not None and other.terms.base.tree == handle.base.tree
+        return handle.run.reviews_commit and has_same_base and _overlaps(handle, other)
+    return _overlaps(handle, other)
+
+
+def _overlaps(handle: RunHandle, other: Run) -> bool:
+    try:
+        return not set(handle.changed).isdisjoint(RunHandle(handle.ledger, other).changed)
+    except Refusal:  # Git has pruned its commit.
+        return other.live
+
+
+def _task_after(task: Task, other: Run) -> Task:
+    """Return the task with the Owner's checks and choices added, and with what it leaves unsaid filled in."""
+    theirs = other.task or Task(builds=False)
+    of_packet = packet_checks(other) if other.phase != "completed" else []  # A completed run's may be only implied.
+    their_checks = theirs.checks + [spec.command for spec in of_packet if spec.expected_exit == 0]
+    is_binding = theirs.of_owner and other.ended_by != "owner"
+    checks = list(dict.fromkeys(task.checks + their_checks)) if is_binding else task.checks or their_checks
+    return msgspec.structs.replace(
+        task,
+        objective=task.objective or other.objective,
+        checks=checks,
+        found_checks=[] if checks else list(dict.fromkeys(task.found_checks + theirs.found_checks)),
+        max_fixes=min(task.max_fixes, theirs.max_fixes) if is_binding else task.max_fixes,
+        host=task.host or theirs.host,
+        effort=task.effort or theirs.effort,
+        of_owner=task.of_owner or is_binding,
+    )
+
+
+def _new_findings(run: Run, other: Run) -> list[Finding]:
+    """Return the other run's findings that this one lacks: the open ones, and those that the Owner overruled."""
+    if other.ended_by == "owner":
+        return []
+    had = [finding for finding in run.findings if not finding.settled or other.id in run.inherited_from]
+    known = {(finding.reference, finding.message) for finding in had}
+    is_passed = other.phase == "completed"
+    return [
+        finding
+        for finding in other.findings
+        if finding.overruled or (finding.is_open and not is_passed)
+        if (finding.reference, finding.message) not in known
+    ]
+
+
+def _cautions(task: Task, other: Run) -> list[str]:
+    """Return, for the reviewer, what else was wrong in the other run."""
+    if other.phase == "completed":
+        return []
+    faults = [breach.message for breach in other.sent_back + other.misconduct]
+    for question in other.questions:
+        if question.decision != "continue":
+            fate = "The Owner did not allow this" if other.ended_by == "owner" else "This waits for the Owner"
+            faults.append(f"{fate}: {question.escalation.conflict.why_conflict}")
+    if other.task and other.task.of_owner and other.objective not in (None, task.objective):
+        faults.append(f"The Owner's objective was: {text.opening(other.objective or '', 2000)}")
+    return other.cautions + [f"In another run on this work: {fault}" for fault in faults]
+
+
+def _excused(handle: RunHandle, other: Run) -> set[str]:
+    """Return the Owner's waivers for those protected paths that are exactly as the other run had them."""
+    keys = other.waived
+    if other.phase == "completed" and other.place == "here":
+        keys |= path_waivers.of_last_run(handle.ledger, other.worktree)
+    if not keys or other.phase == "aborted" or other.candidate is None:
+        return set()
+    edited = set(authorship.changed_paths(handle.store, other.candidate.content, handle.candidate.content))
+    same = [path for path in handle.changed if path not in edited]
+    return keys & {path_waivers.key(rule.id, path) for rule in handle.in_force.rules for path in same}
+
+
+def _rounds(run: Run) -> int:
+    """Return the fix rounds that count against the bound. A PASS or the Owner's abort ends the count."""
+    return 0 if run.phase == "completed" or run.ended_by == "owner" else run.fix_rounds - run.rounds_forgiven

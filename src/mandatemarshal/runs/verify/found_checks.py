@@ -1,0 +1,52 @@
+"""The checks of a review for which nobody has set any: those that `init` would find, as far as they work."""
+
+import msgspec
+
+from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.checks import discovery
+from mandatemarshal.checks.runner import Runner
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.runs import events
+from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.verify import checks
+
+
+def adopt(handle: RunHandle) -> None:
+    """Add the project's usual checks to the observed run's task, if it has no other check.
+
+    One that passes neither on the base nor on the change says nothing about the change, and is left out with a note.
+    One that was adopted stays, so that deleting a failing test target does not drop it.
+    """
+    task = handle.run.task
+    assert task
+    if any(spec.source != checks.FOUND for spec in checks.required(handle)) or handle.in_force.policy.checks:
+        return
+    new = [command for command in discovery.checks(handle.run.worktree) if command not in task.found_checks]
+    if not new:
+        return
+    with checks.runner_for(handle) as runner:
+        usable = [command for command in new if _is_usable(handle, runner, CheckSpec(command, checks.FOUND))]
+    notes = [task.note] if task.note else []
+    if left_out := [f"`{command}`" for command in new if command not in usable]:
+        notes.append(f"Left out, since it does not pass cleanly with or without this change: {text.listed(left_out)}.")
+    adopted = msgspec.structs.replace(task, found_checks=task.found_checks + usable, note=" ".join(notes) or None)
+    handle.record(events.TaskSet(adopted))
+
+
+def _is_usable(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:
+    """Whether the check passes, and changes no file, on the base or else on the change."""
+    if (recalled := runner.recall(spec, handle.base.tree)) and recalled.result.passed:
+        return True
+    if handle.on_activity:
+        handle.on_activity(f"Trying {spec.command}")
+    for tree in (handle.base.tree, handle.candidate.content):
+        try:
+            ran = runner.run(spec, tree, trace_stream=f"{handle.run.id}-base")
+        except Refusal:  # There is no sandbox for it, or the workspace cannot be set up.
+            continue
+        if ran.result.passed and ran.tree == tree:
+            return True
+        if ran.result.exit_code is None:  # Waiting out the timeout once is enough.
+            return False
+    return False

@@ -100,6 +100,8 @@ def test_a_settings_example_loads(block, tmp_path):
         assert backlog.read(str(tmp_path / "tasks.toml"))[0].draft.after
     elif document.keys() & {"check", "contract"}:
         assert policy.parse(block.encode()).contracts
+    elif "setup" in document:
+        assert policy.parse(block.encode()).setup
     else:
         assert documents.convert(document, config.Config, "the example", "CONFIG_INVALID") != config.Config()
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from mandatemarshal.base import clock, home, text
+from mandatemarshal.base import clock, home, procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.checks.running import CheckSpec
@@ -188,5 +188,5 @@ def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -
             if left != span.tree or not result.passed:
                 ending = "changed the files that it checks" if result.passed else result.ending
                 cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {ending}"
-                return Hold("GATE_CHECK_FAILED", f"{cause}. Make it pass, then run `mandatemarshal review`.")
+                return Hold("GATE_CHECK_FAILED", f"{cause}. Make it pass, then run {procedure.review_command()}.")
     return None

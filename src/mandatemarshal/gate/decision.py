@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mandatemarshal.base import text
+from mandatemarshal.base import procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.checks.running import CheckSpec
@@ -144,12 +144,12 @@ def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold
     if span.tree not in span.reached:
         if coverage.has_fix(span.ledger, span.project, span.tree):
             cause = "a reviewer answered FIX to exactly these bytes"
-            return Hold("GATE_FIX_STANDS", f"{cause}. Correct them, then run `mandatemarshal review`.")
+            return Hold("GATE_FIX_STANDS", f"{cause}. Correct them, then run {procedure.review_command()}.")
         if not (carry := carrying.find(span, against)):
             return _unreviewed(span, against)
     if unseen := span.unseen(span.tree):
         cause = f"its history holds a version of {text.listed(span.paths(unseen))} that no reviewer saw"
-        return Hold("GATE_HISTORY_UNSEEN", f"{cause}. Squash those commits, or run `mandatemarshal review`.")
+        return Hold("GATE_HISTORY_UNSEEN", f"{cause}. Squash those commits, or run {procedure.review_command()}.")
     links = [*coverage.chain(span.reached, carry.base), carry] if carry else coverage.chain(span.reached, span.tree)
     if not links:
         return links
@@ -173,7 +173,7 @@ def _unreviewed(span: Span, against: Target) -> Hold:
         if passed.uncommitted:
             cause = f"run {passed.run_id} saw edits to {text.listed(passed.uncommitted)} that no commit has"
             return Hold(
-                "GATE_NOT_REVIEWED", f"{cause}. Commit or undo those, then run `mandatemarshal review{option}`."
+                "GATE_NOT_REVIEWED", f"{cause}. Commit or undo those, then run {procedure.review_command(option)}."
             )
         patch = coverage.patch(span.ledger, latest[0])
         reviewed = {change.path for change in patch}
@@ -183,7 +183,7 @@ def _unreviewed(span: Span, against: Target) -> Hold:
                 "GATE_NOT_REVIEWED",
                 f"run {passed.run_id} passed this change together with {text.listed(left_out, 5)}, which is not "
                 "committed as it was reviewed. Commit that too, or have the commit reviewed by itself with "
-                f"`mandatemarshal review --commit {span.head[:12]}{option}`.",
+                f"`mandatemarshal review --commit {span.head[:12]}{option} --brief`.",
             )
     paths = text.listed([change.path for change in changes], 5)
     cause = f"no review passed exactly this content: since {against.name} it changes {paths}"
@@ -191,7 +191,9 @@ def _unreviewed(span: Span, against: Target) -> Hold:
         cause += ". This clone is shallow, and `git fetch --unshallow` may show that less is new"
     if note := _uncommitted(span, base):
         return Hold("GATE_NOT_REVIEWED", f"{cause}. {note}")
-    return Hold("GATE_NOT_REVIEWED", f"{cause}. Run `mandatemarshal review{option}` with it checked out.")
+    if resolve(span.project, "HEAD") != span.head:
+        option += f" --commit {span.head[:12]}"
+    return Hold("GATE_NOT_REVIEWED", f"{cause}. Run {procedure.review_command(option)}.")
 
 
 def _option_for(span: Span, against: Target) -> str:

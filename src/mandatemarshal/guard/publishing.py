@@ -7,7 +7,7 @@ import fnmatch
 import os
 
 from mandatemarshal.actions.effects import UNKNOWN, Action, Effects, Push
-from mandatemarshal.base import text
+from mandatemarshal.base import procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import exemptions, pushes, refspecs, requests
@@ -182,7 +182,7 @@ def _direct_write(ledger: Ledger, project: Project, action: Action) -> Outcome:
     ref = HEADS + (action.head or UNKNOWN).removeprefix(HEADS)
     if not action.base and UNKNOWN not in ref and (pattern := pushes.allowance_for(targets, ref)):
         return [Use(f"{action.via} to {action.head}", allowance=pattern)]
-    step = "Commit the change here, run `mandatemarshal review`, and use `git push`."
+    step = f"Commit the change here, run {procedure.review_command()}, and use `git push`."
     return _unknown(action, "what it writes to the remote is not a commit that a reviewer could have passed", step)
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from mandatemarshal.base import text
+from mandatemarshal.base import procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.mcp import mandates
 from mandatemarshal.service.caller import Caller
@@ -20,8 +20,8 @@ INSTRUCTIONS_LIMIT = 2000
 
 _ON_RULES = "Orders can change at any time: call `preflight` before each public action, and read what it returns."
 _ON_RUNS = (
-    "Make the change, then call run_review once, with its objective. Packets are only for work that you delegate."
-    " For `mandatemarshal review` call run_review, and for `mandatemarshal run X` the tool run_X."
+    f"{procedure.PROCEDURE} Packets are only for work that you delegate."
+    " Where a receipt or refusal names `mandatemarshal run X`, call the tool run_X."
 )
 
 

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import get_args
 
-from mandatemarshal.base import host_specs
+from mandatemarshal.base import host_specs, procedure
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Route
@@ -29,6 +29,7 @@ _LAST_WORDS = "Your last message is that JSON object and nothing else."
 def skills(host: str, settings: Config) -> dict[str, str]:
     """The text of each skill file, by its path below the host's folder."""
     blanks = {
+        "procedure": procedure.PROCEDURE,
         "routes": _routes(host, settings),
         "spawning": Path(host_specs.path(host, "spawning.md")).read_text(encoding="utf-8").strip(),
         "triggers": ", ".join(get_args(Trigger)),

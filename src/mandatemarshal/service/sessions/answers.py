@@ -3,7 +3,7 @@
 import contextlib
 
 from mandatemarshal.actions.effects import Effects
-from mandatemarshal.base import identity, text
+from mandatemarshal.base import identity, procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
 from mandatemarshal.guard import calls, contracts, heartbeat, wording
@@ -89,16 +89,12 @@ def _introduction(ledger: Ledger, decision: Decision) -> str:
     if not activation.is_enabled(project):
         return "MandateMarshal is disabled here, but until the Owner confirms that, a push still needs a review."
     run_id = writers.live_run(ledger, project.top)
-    run = (
-        f"Run {run_id} is open; `mandatemarshal run show {run_id}` has its next step."
-        if run_id
-        else "Your first write opens a run."
-    )
+    run = f" Run {run_id} is open: `mandatemarshal run show {run_id} --brief` says where it stands." if run_id else ""
     return (
         f"MandateMarshal is active in {text.one_line(project.top)[:300]}, "
-        f"so coding work here follows the mandatemarshal skill. {run} "
-        "A change is done, and may be pushed, only once a fresh reviewer has passed those exact bytes: "
-        "run `mandatemarshal review`, or inside a sandbox call the MCP tool `run_review`."
+        "so coding work here follows the mandatemarshal skill. "
+        "A change is done, and may be pushed, only once a fresh reviewer has passed those exact bytes. "
+        f"{procedure.PROCEDURE}{run}"
     )
 
 

@@ -1,7 +1,7 @@
 """Reminds a session that wrote, and is about to stop, that its change is unreviewed: once for each candidate."""
 
 from mandatemarshal import inbox
-from mandatemarshal.base import text
+from mandatemarshal.base import procedure, text
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, project_lookup
 from mandatemarshal.runs import receipt, storage, writers
@@ -44,6 +44,6 @@ def _words(handle: RunHandle) -> str:
         f"MandateMarshal: no fresh reviewer has passed the change in run {handle.run.id} "
         f"({text.listed(handle.changed, 5)[:600]}), so it is not done. "
         + (f"{hold.message[:1500]} " if hold else "")
-        + "When it is ready, run `mandatemarshal review`, or inside a sandbox call the MCP tool `run_review`. "
+        + f"When it is ready, {procedure.REVIEW}. "
         "If you have to stop before that, say that it is unreviewed."
     )

@@ -100,8 +100,8 @@ def test_a_settings_example_loads(block, tmp_path):
         assert backlog.read(str(tmp_path / "tasks.toml"))[0].draft.after
     elif document.keys() & {"check", "contract"}:
         assert policy.parse(block.encode()).contracts
-    elif "setup" in document:
-        assert policy.parse(block.encode()).setup
+    elif document.keys() & {"setup", "targets"}:
+        assert policy.parse(block.encode()) != policy.parse(b"")
     else:
         assert documents.convert(document, config.Config, "the example", "CONFIG_INVALID") != config.Config()
 

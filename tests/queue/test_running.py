@@ -121,6 +121,16 @@ def test_an_uncovered_head_is_reviewed_once_and_a_fix_on_it_starts_nothing(machi
     assert night.is_covered("task/a") and machine.json("inbox")["items"] == []
 
 
+def test_the_queue_is_no_way_round_a_reviewers_question_about_head(machine, night):
+    machine.cast(reviewer=[judges("ESCALATE")])
+    machine.write({"docs/guide.md": "Doubtful.\n"})
+    machine.json("review", exit=3)
+    machine.sh("echo 'And more.' >> docs/guide.md; git commit -qam doubtful")
+    night.add("a")
+    assert night.queue("run", exit=3)["a"]["hold"]["code"] == "RUN_RECEIPT_OWNER_DECISION_PENDING"
+    assert len(machine.requests()) == 1 and not night.is_covered("HEAD")
+
+
 def test_a_dropped_task_is_stopped_at_work_and_can_be_retried(machine, night):
     night.add("a", does=f"touch {machine.temp}/began; sleep 100")
     night.cast()

@@ -74,7 +74,7 @@ def _carry_out(caller: Caller, item: Item, chosen: Answer, *, with_note: bool, i
             words[at : at + (1 if "=" in words[at] else 2)] = [f"--note={note}"]
     if item not in waiting(caller):
         print("That item changed while you were reading it, so nothing was done.")
-    elif words[:2] == ["run", "resume"] and not is_last:
+    elif words[:2] in (["run", "resume"], ["queue", "resume"], ["queue", "run"]) and not is_last:
         processes.detach_ourselves(*words)
         print(_IN_THE_BACKGROUND)
     elif main.execute(words, quietly=bool(chosen.then)) == DONE and chosen.then:

@@ -105,7 +105,7 @@ class Queue(Record):
     unreviewed: list[str] = []
     """Commits that tasks would start from, and that no review covers yet."""
     open_run: str | None = None
-    """The review of the first of those."""
+    """The review of the first of those, if it did not pass."""
     hold: Hold | None = None
     """Why no task can start: the review of such a commit did not pass."""
     only: list[str] | None = None

@@ -1,6 +1,7 @@
 """Takes one step of the queue. A commit is stored before a branch moves to it, and only a covered one is (Q2)."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from typing import Protocol
 
 from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
@@ -13,7 +14,7 @@ from mandatemarshal.queue.placing import Placing
 from mandatemarshal.queue.records import QueuedTask, TaskCommit
 from mandatemarshal.queue.schedule import INTERRUPTED, QueueStep
 from mandatemarshal.queue.storage import QueueStore
-from mandatemarshal.runs import opening, packet, receipt, storage
+from mandatemarshal.runs import opening, packet, storage
 from mandatemarshal.runs.run import Breach, Destination, Run, Task
 from mandatemarshal.runs.updates import Reporter
 from mandatemarshal.workspaces import commits
@@ -26,13 +27,19 @@ class _Waits(Exception):
     """A run stopped short of its end. The run says why, so the step just ends."""
 
 
-class Steps:
-    """`drive` takes a run as far as it goes; its second argument says whether checks must be confined."""
+class RunJobs(Protocol):
+    """The use cases that launch roles. With `confined`, no check runs outside a sandbox."""
 
-    def __init__(
-        self, store: QueueStore, project: Project, drive: Callable[[str, bool], object], reporter: Reporter
-    ) -> None:
-        self._store, self._project, self._drive, self._reporter = store, project, drive, reporter
+    def resume(self, run_id: str, confined: bool) -> None:
+        """Take a run as far as it goes."""
+
+    def review(self, commit: str, confined: bool) -> tuple[str | None, Hold | None]:
+        """Do what `review --commit` does. Returns the id of its run, if it needed one, and why it did not pass."""
+
+
+class Steps:
+    def __init__(self, store: QueueStore, project: Project, jobs: RunJobs, reporter: Reporter) -> None:
+        self._store, self._project, self._jobs, self._reporter = store, project, jobs, reporter
         self._objects, self._placing = Store(project), Placing(store, project)
         self._now = store.snapshot()
         self._queue = self._now.queue
@@ -61,28 +68,18 @@ class Steps:
     def _review_start(self) -> None:
         """Review a commit that tasks would start from, once for them all."""
         commit = self._queue.unreviewed[0]
-        run_id = self._queue.open_run
-        if run_id is None:
-            self._reporter.on_step("verifying", f"The tasks start from {commit[:10]}, which needs a review first")
-
-            def remember(tx: Transaction, run: Run) -> None:
-                queue = self._store.queue()
-                queue.open_run = run.id
-                self._store.save_queue(tx, queue, "start-review-opened")
-
-            task = Task(builds=False, host=self._queue.host, effort=self._queue.effort)
-            start = opening.at_commit(self._objects, commit)
-            run_id = opening.open_apart(self._store.ledger, self._objects, task, start, None, also=remember).id
-        run = self._driven(run_id)
-        if run.hold and run.hold.code == INTERRUPTED:
+        self._reporter.on_step("verifying", f"The tasks start from {commit[:10]}, which needs a review first")
+        run_id, hold = self._jobs.review(commit, self._confined)
+        if hold and hold.code == INTERRUPTED:
             return
-        if hold := receipt.hold(run) or self._bases.judge(commit):
-            cause = f"no task can start, because the review of {commit[:10]} did not pass: {hold.message}"
-            raise Refusal(
-                "QUEUE_START_NOT_COVERED", cause, f"See `mandatemarshal run show {storage.short_name(run_id)}`."
-            )
+        hold = hold or self._bases.judge(commit)
         with self._store.changing_queue("start-reviewed") as queue:
-            queue.unreviewed, queue.open_run = queue.unreviewed[1:], None
+            queue.open_run = run_id if hold else None
+            if hold:
+                message = f"No task can start, because the review of {commit[:10]} did not pass. {hold.message}"
+                queue.hold = Hold("QUEUE_START_NOT_COVERED", message)
+            else:
+                queue.unreviewed = queue.unreviewed[1:]
 
     def _build(self, task: QueuedTask) -> None:
         if task.open_run is None:
@@ -234,7 +231,7 @@ class Steps:
     def _driven(self, run_id: str) -> Run:
         if storage.load(self._store.ledger, run_id).live:
             try:
-                self._drive(run_id, self._confined)
+                self._jobs.resume(run_id, self._confined)
             except Refusal:
                 if storage.load(self._store.ledger, run_id).live:  # Otherwise it was aborted meanwhile.
                     raise

@@ -27,7 +27,7 @@ class Update(Record):
     """Set while a launch waits for the host. Any later update ends the wait."""
     ended: bool = False
     only_logged: bool = False
-    """Whether the line says nothing that a live row does not show."""
+    """Whether the line is only for a log, since a terminal shows the same in a row or a receipt."""
 
 
 class Reporter:
@@ -40,7 +40,9 @@ class Reporter:
         told = narrative.tell(event, run)
         # A log must show that a long launch has begun. At its start an event is otherwise only bookkeeping.
         starts = {events.ImplementerStarted: "An implementer started", events.ReviewerStarted: "A reviewer started"}
-        line = starts.get(type(event)) or (None if told.routine else told.words)
+        # How a run ends is in its receipt, which a log lacks. For a task, the runner says it.
+        is_ending = isinstance(event, events.RunHeld | events.RunCompleted) and not self._task
+        line = starts.get(type(event)) or (told.words if is_ending or not told.routine else None)
         due = "implement" if run.implementer_is_at_work else driver.next_step(run, builds=run.builds)
         step = _STEPS.get(due or "")
         self._send(Update(self._task, line, told.tone, step, "", run.usage.tokens, only_logged=told.routine))

@@ -73,7 +73,7 @@ def _run(caller: Caller, add_tasks: Callable[[], object], settings: RunSettings)
         if (listed := listing(store, running=False)).is_finished and settings.into is None:
             return listed
         launching.pick_host(caller, settings.options)
-        _store(caller, store, queue, preparing.for_run(store, project, queue))
+        _store(store, queue, preparing.for_run(store, project, queue))
         for task in store.tasks():
             store.lift_hold(task.name)
         if not settings.detach:
@@ -87,7 +87,7 @@ def sync(caller: Caller, settings: RunSettings) -> QueueListing:
     with runner.exclusive(project.root) as lock:
         queue = _configured(caller, store, project, settings)
         queue.only, unreviewed = preparing.for_sync(store, project, queue)
-        _store(caller, store, queue, unreviewed)
+        _store(store, queue, unreviewed)
         for name in queue.only:
             store.lift_hold(name)
         if not settings.detach:
@@ -201,24 +201,17 @@ def _deadline(typed: str) -> str:
     return expiry.until(typed)
 
 
-def _store(caller: Caller, store: QueueStore, queue: Queue, unreviewed: list[str]) -> None:
-    """Store the queue for its runner. An open review of a commit that no task starts from any more is ended."""
-    if queue.open_run:
-        review = storage.load(caller.ledger, queue.open_run)
-        if not review.live or unreviewed[:1] != queue.unreviewed[:1]:
-            if review.live and not review.question:
-                runs.abort(caller, review.id)
-            queue.open_run = None
-    queue.unreviewed = unreviewed
-    with caller.ledger.write() as tx:
-        store.save_queue(tx, queue, "queue-started")
+def _store(store: QueueStore, queue: Queue, unreviewed: list[str]) -> None:
+    with store.ledger.write() as tx:
+        store.save_queue(tx, replace(queue, unreviewed=unreviewed, open_run=None), "queue-started")
 
 
 def _work(caller: Caller, store: QueueStore, project: Project, lock: int, *, notifies: bool = True) -> QueueListing:
     worktree = store.queue().worktree
     if not os.path.isdir(worktree):
+        worktree = project.top
         with store.changing_queue("worktree-changed") as queue:
-            worktree = queue.worktree = text.storable(project.top)
+            queue.worktree = text.storable(worktree)
     command = [sys.executable, "-P", "-m", "mandatemarshal.service.queue.worker", worktree]
     heading = f"The queue in {os.path.basename(project.root)}"
     try:

@@ -13,15 +13,19 @@ from queue import SimpleQueue
 
 import msgspec
 
-from mandatemarshal.base import clock
+from mandatemarshal.base import clock, text
+from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.records import Hold
+from mandatemarshal.queue.records import Queue
 from mandatemarshal.queue.runner import WorkerMessage
 from mandatemarshal.queue.schedule import QueueStep
 from mandatemarshal.queue.steps import Steps
 from mandatemarshal.queue.storage import QueueStore
+from mandatemarshal.runs.receipt import Receipt
 from mandatemarshal.runs.updates import Reporter, Update
-from mandatemarshal.service import unattended, work
+from mandatemarshal.service import review, unattended, work
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.launching import USUAL, LaunchOptions
+from mandatemarshal.service.launching import LaunchOptions
 
 
 def main(worktree: str) -> None:
@@ -36,18 +40,32 @@ def main(worktree: str) -> None:
             _tell(WorkerMessage(step_ended=True))
 
 
-def take(worktree: str, step: QueueStep, tell: Callable[[Update], None], options: LaunchOptions = USUAL) -> None:
-    """Take one step of a project's queue. A worker is never the Owner."""
+def take(worktree: str, step: QueueStep, tell: Callable[[Update], None]) -> None:
+    """Take one step of a project's queue."""
     caller = Caller(worktree, progress=unattended.progress_to(tell, step.task))
     project = caller.project()
     store = QueueStore(caller.ledger, project.root)
-    until = store.queue().until
-    options = options._replace(wait_until=clock.seconds(until) if until else None)
+    Steps(store, project, _Jobs(caller, store.queue()), Reporter(tell, step.task)).take(step)
 
-    def drive(run_id: str, confined: bool) -> None:
-        work.resume(caller._replace(sandbox=project.top if confined else None), run_id, options)
 
-    Steps(store, project, drive, Reporter(tell, step.task)).take(step)
+class _Jobs:
+    """Launches roles as the queue was set up to."""
+
+    def __init__(self, caller: Caller, queue: Queue) -> None:
+        self._caller, self._queue = caller, queue
+        self._options = LaunchOptions(wait_until=clock.seconds(queue.until) if queue.until else None)
+
+    def resume(self, run_id: str, confined: bool) -> None:
+        work.resume(self._caller_for(confined), run_id, self._options)
+
+    def review(self, commit: str, confined: bool) -> tuple[str | None, Hold | None]:
+        host, effort = self._queue.host, self._queue.effort
+        caller = self._caller_for(confined)._replace(owner=bool(host or effort))  # Only the Owner can have set those.
+        result = review.review(caller, options=self._options._replace(host=host, effort=effort), commit=commit)
+        return result.run_id if isinstance(result, Receipt) else None, result.hold
+
+    def _caller_for(self, confined: bool) -> Caller:
+        return self._caller._replace(sandbox=self._caller.folder if confined else None)
 
 
 def _listen(lines: SimpleQueue[bytes], stopping: threading.Event) -> None:
@@ -65,4 +83,7 @@ def _tell(message: WorkerMessage) -> None:
 
 
 if __name__ == "__main__":
-    main(sys.argv[1])
+    try:
+        main(sys.argv[1])
+    except (Refusal, OSError) as error:  # Not even a hold could be stored. The runner reports our exit.
+        sys.exit(text.one_line(str(error)))

@@ -16,16 +16,16 @@ from mandatemarshal.runs.run import Run, Task
 from mandatemarshal.runs.verify.checks import packet_checks
 
 _MOST_CAUTIONS = 50
+_MOST_RECENT = 10
 
 
 def sources(handle: RunHandle) -> list[Run]:
     """Return the runs that this one takes over from. Refuses if one of them has a question that it must wait for."""
     run = handle.run
-    if not (run.place == "here" or run.reviews_commit):
+    if run.builds or run.place not in ("here", "nowhere"):
         return []
-    last = storage.last_ended(handle.ledger, run.worktree, ("here", "checkout", "nowhere"))
-    others = [*storage.live_from(handle.ledger, run.worktree), *([last] if last else [])]
-    found = [other for other in others if other.id != run.id and _is_same_work(handle, other)]
+    live = [other for other in storage.live_from(handle.ledger, run.worktree) if other.id != run.id]
+    found = [other for other in live if _is_same_work(handle, other)] + _last_on_same_files(handle)
     for other in found:
         question = other.question
         if question and (question.escalation.source == "reviewer" or question.code == events.ROUNDS_EXHAUSTED):
@@ -59,21 +59,33 @@ def inherit(handle: RunHandle) -> None:
 
 
 def _is_same_work(handle: RunHandle, other: Run) -> bool:
-    """Whether what was found in the other run bears on this one, where at least one of them reviews a commit."""
-    if not (other.reviews_commit or (handle.run.reviews_commit and other.place in ("here", "checkout"))):
-        return False
-    if other.live and not other.reviews_commit:
-        return other.place == "here"
-    if other.ended_by == "marshal" or other.candidate is None:  # The run that replaced it has all that it had.
-        return False
-    if other.phase == "completed":
-        # If the base has not moved, it passed with other files beside the commit, and so does not cover it.
-        has_same_base = other.terms is not None and other.terms.base.tree == handle.base.tree
-        return handle.run.reviews_commit and has_same_base and _overlaps(handle, other)
-    return _overlaps(handle, other)
+    """Whether what was found in another live run bears on this one."""
+    if other.place == "here" and handle.run.reviews_commit:
+        return True
+    return (other.place == "here" or other.reviews_commit) and _overlaps(handle, other)
+
+
+def _last_on_same_files(handle: RunHandle) -> list[Run]:
+    """Return the latest ended run that changed some of the same files, unless it left nothing to take over."""
+    run = handle.run
+    recent = storage.recently_ended(handle.ledger, run.worktree, ("here", "checkout", "nowhere"), _MOST_RECENT)
+    if run.place == "here" and not any(other.reviews_commit and other.phase == "aborted" for other in recent):
+        return []
+    # What we aborted ourselves was replaced by a run that has all that it had.
+    last = next((other for other in recent if other.ended_by != "marshal" and _overlaps(handle, other)), None)
+    if last is None:
+        return []
+    if last.phase == "aborted":
+        return [last] if run.place == "nowhere" or last.reviews_commit else []
+    # If the base has not moved, it passed with other files beside the commit, and so does not cover it.
+    has_same_base = last.terms is not None and last.terms.base.tree == handle.base.tree
+    return [last] if run.place == "nowhere" and has_same_base else []
 
 
 def _overlaps(handle: RunHandle, other: Run) -> bool:
+    """Whether the two runs' changes have a path in common."""
+    if other.candidate is None:
+        return False
     try:
         return not set(handle.changed).isdisjoint(RunHandle(handle.ledger, other).changed)
     except Refusal:  # Git has pruned its commit.

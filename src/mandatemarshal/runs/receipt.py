@@ -230,7 +230,7 @@ def state(status: table.Status, held: Hold | None) -> str:
 def check_output(made: Receipt, result: CheckResult, limit: int) -> str:
     """Return about `limit` characters of what a failed check printed. Empty if it passed, or the trace has expired."""
     printed = None if result.passed else running.output(made.run_id, result.command)
-    return text.excerpt(printed.strip(), limit) if printed else ""
+    return text.excerpt(printed.strip("\n"), limit) if printed else ""
 
 
 def brief(made: Receipt) -> dict[str, Any]:

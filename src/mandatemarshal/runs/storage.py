@@ -115,8 +115,13 @@ def live_from(ledger: Ledger, worktree: str) -> list[Run]:
 
 def last_ended(ledger: Ledger, worktree: str, places: Sequence[str] = ("here", "checkout")) -> Run | None:
     """Return the run that ended last, by default of those whose change was meant for the worktree."""
+    return next(iter(recently_ended(ledger, worktree, places, 1)), None)
+
+
+def recently_ended(ledger: Ledger, worktree: str, places: Sequence[str], count: int) -> list[Run]:
+    """Return the runs from this worktree that ended last, newest first."""
     where = "WHERE worktree = ? AND ended IS NOT NULL AND place IN (SELECT value FROM json_each(?))"
-    return next(iter(_select(ledger, f"{where} ORDER BY ended DESC LIMIT 1", worktree, _encode(places))), None)
+    return _select(ledger, f"{where} ORDER BY ended DESC LIMIT ?", worktree, _encode(places), count)
 
 
 def all_live(ledger: Ledger) -> list[Run]:

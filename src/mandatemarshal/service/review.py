@@ -64,7 +64,6 @@ def review_run(caller: Caller, name: str | None, options: LaunchOptions = USUAL)
         launcher = engine.launcher(handle.run)
         launcher.handle.observe()
         events.require_reviewable(launcher.handle.run)
-        inheriting.inherit(launcher.handle)
         driver.drive(launcher, builds=False, completes=False)
     return receipt(launcher.handle.run)
 
@@ -127,7 +126,7 @@ def _carry_out(caller: Caller, launcher: Launcher, found: RunHandle, task: Task)
     launching.set_task(caller, launcher, task, keeps_bound=True)
     if handle.base != found.base:  # The task has named another target.
         handle.observe(found.candidate)
-    inheriting.inherit(handle)
+    inheriting.inherit(handle)  # Checks are looked for only if it inherits none.
     with handle.until_aborted():
         found_checks.adopt(handle)
     if handle.run.live:

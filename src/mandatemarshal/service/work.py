@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.runs import inheriting, opening, packet, steps, storage
+from mandatemarshal.runs import opening, packet, steps, storage
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
@@ -106,7 +106,6 @@ def resume(caller: Caller, name: str | None, options: LaunchOptions = USUAL) -> 
         launcher.handle.observe()
         if not launcher.handle.run.builds:
             review.require_change(launcher.handle)
-            inheriting.inherit(launcher.handle)
         driver.drive(launcher, builds=launcher.handle.run.builds)
     return receipt(launcher.handle.run)
 

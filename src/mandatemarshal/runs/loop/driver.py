@@ -4,7 +4,7 @@ from typing import Literal
 
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import intermediate
-from mandatemarshal.runs import delivering, events, steps, storage
+from mandatemarshal.runs import delivering, events, inheriting, steps, storage
 from mandatemarshal.runs.handle import Aborted, RunHandle
 from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing, screening, starting_checks
 from mandatemarshal.runs.loop.launcher import Launcher
@@ -51,6 +51,7 @@ def drive(launcher: Launcher, *, builds: bool, completes: bool = True) -> None:
 
 def _pick_up(handle: RunHandle) -> None:
     """Settle what happened since the run was last driven."""
+    inheriting.inherit(handle)
     if hold := handle.run.hold:
         handle.record(events.RunResumed(by=storage.caller()))
         if hold.code == screening.NO_PROGRESS and not all(result.passed for result in handle.run.checks):

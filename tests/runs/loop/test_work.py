@@ -1,6 +1,7 @@
 """The driven loop on the `command` host, with real processes."""
 
 import json
+import re
 import signal
 import time
 
@@ -315,7 +316,8 @@ def test_a_stopped_engine_leaves_no_implementer_and_never_blames_a_later_edit(ma
     engine = machine.start("work", "Set it", "--own", "src/", "--here")
     wait_for((machine.temp / "began").exists)
     engine.send_signal(ending)
-    printed, complaint = engine.communicate()
+    printed, progress = engine.communicate()
+    complaint = re.sub(r"(?m)^\d\d:\d\d:\d\d .*\n", "", progress)
     machine.write({"docs/guide.md": "Mine.\n"})
     if ending == signal.SIGKILL:
         assert resume().status == "escalated"

@@ -117,10 +117,11 @@ def test_links_lead_somewhere(page):
 
 def test_the_readme_shows_the_demo_as_it_is(machine):
     def steady(words):
-        return re.sub(r"\[\d+s, \w+\]", "", words)
+        """Without times, commits, the sandbox's name and the places where a terminal broke the lines."""
+        return " ".join(re.sub(r"\b\d+s\b(, \w+\])?|\b[0-9a-f]{10}\b", "", words).split())
 
-    shown = steady(blocks("README.md", "text")[0])
-    assert all(steady(line) in shown for line in machine.json("demo")["story"])
+    shown = blocks("README.md", "text")[0]
+    assert steady("\n".join(machine.json("demo")["story"])) in steady(shown)
 
 
 def test_every_code_is_listed():

@@ -97,9 +97,8 @@ def test_status_says_who_waits_and_which_sessions_have_seen_each_mandate(machine
 def test_the_demo_tells_the_whole_story_and_leaves_nothing_behind(machine):
     before = sorted(machine.root.rglob("*"))
     story = "\n".join(machine.json("demo", env={"CLAUDECODE": "1"})["story"])
-    assert re.search(
-        r"does not own deploy\.sh.*FIX.*PASS.*may go ahead.*denied: mandate.*denied.*dissent", story, re.DOTALL
-    )
+    assert re.search(r"FIX.*PASS.*old-tests-fail.*does not own deploy\.sh.*held .*done .*done ", story, re.DOTALL)
+    assert re.search(r"may go ahead.*denied: mandate.*denied: The review gate.*dissent", story, re.DOTALL)
     assert sorted(machine.root.rglob("*")) == before
 
 

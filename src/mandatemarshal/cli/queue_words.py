@@ -26,7 +26,12 @@ def report(listed: QueueListing) -> str:
     """Every task's outcome, with those that wait for the Owner first."""
     if not listed.tasks:
         return _EMPTY
-    return "\n".join([*_task_lines(listed.urgent_first), "", _headline(listed), *_advice(listed)])
+    return "\n".join([outcomes(listed), "", _headline(listed), *_advice(listed)])
+
+
+def outcomes(listed: QueueListing) -> str:
+    """The report without its totals and advice."""
+    return "\n".join(_task_lines(listed.urgent_first))
 
 
 def _cut(lines: list[str]) -> list[str]:
@@ -56,8 +61,9 @@ def _task_lines(tasks: list[ListedTask]) -> list[str]:
     for task in tasks:
         where = f"{task.branch} at {task.commit[:10]}" if task.commit else task.name
         lines.append(f"{task.state:<8} {text.one_line(where)}: {text.opening(text.one_line(task.title), 100)}")
-        details = [task.hold.message if task.hold else "", task.note or "", "; ".join(facts(task))]
-        details += [f"Signal {signal.kind}: {signal.message}" for signal in task.signals]
+        held_for = task.hold.message if task.hold else ""
+        details = [held_for, task.note or "", "; ".join(facts(task))]
+        details += [f"Signal {each.kind}: {each.message}" for each in task.signals if each.message not in held_for]
         lines += [f"{'':<9}{text.one_line(detail)}" for detail in details if detail]
     return lines
 

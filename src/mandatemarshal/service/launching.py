@@ -25,8 +25,6 @@ class LaunchOptions(NamedTuple):
 
     host: HostName | None = None
     effort: Effort | None = None
-    stand_in: Host | None = None
-    """Plays every role in place of a real host, for the demo."""
     wait_until: float | None = None
     """In seconds since the epoch. A usage limit that ends later is not waited out."""
 
@@ -77,8 +75,6 @@ def pick_host(caller: Caller, options: LaunchOptions, task: Task | None = None) 
     if options.host or options.effort:
         caller.require_owner("choose the host or the effort that reviews")
     settings = config.load()
-    if options.stand_in:
-        return options.stand_in, settings
     name = options.host or (task.host if task else None)
     return choice.choose(settings, name, wait_until=options.wait_until, on_wait=caller.progress.on_wait), settings
 

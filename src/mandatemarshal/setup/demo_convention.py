@@ -134,7 +134,7 @@ def play(folder: str, say: Callable[[str], None]) -> None:
     with Ledger() as ledger:
         opened = opening.open_convention(ledger, project, opening.Motion(QUESTION, [folder]))
         say(f"“{QUESTION}” The evidence is sealed as {opened.round.packet.digest[:19]}.")
-        convening.drive(ledger, opened.id, convening.seat_hosts([Scripted()], "medium"), say)
+        convening.drive(ledger, opened.id, convening.seat_hosts([Scripted()], "medium"), lambda _: None)
         with storage.changing(ledger, opened.id) as convention:
             moves.decide(convention, moves.OWNER, "accept", clock.stamp())
         say(f"The manager's candidate: {SCRIPT['S1']['rule']}")

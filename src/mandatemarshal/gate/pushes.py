@@ -12,6 +12,7 @@ from mandatemarshal.gate.target import Target, Targets
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import Project
 
+_FOR_REVIEW = "refs/for/"
 _OLD_TAG = " If the remote has this tag already, name only the refs that are new, with --no-follow-tags."
 
 
@@ -43,6 +44,9 @@ def judge(targets: Targets, updates: Sequence[Update], checking: Checking) -> Ou
             outcome = Hold("GATE_NOT_A_COMMIT", "it names a file or a tree, which no review covers. Leave it out.")
         elif update.ref.startswith(HEADS) and targets.includes(update.ref.removeprefix(HEADS)):
             outcome = _to_target(targets, update, commits, checking)
+        elif commit and (name := _proposed_for(targets, update.ref)):
+            decided = decision.decide(targets.ledger, targets.project, commit, targets.named(name), checking)
+            outcome = decided.outcome(describe(update.ref, targets.remote))
         elif commit in new:
             outcome = _to_other(targets, update, commits, checking)
         else:
@@ -73,6 +77,16 @@ def allowance_for(targets: Targets, ref: str) -> str | None:
     if pattern is None or targets.includes(name) or targets.nearest().hold or requests.merging_into(targets, name):
         return None
     return pattern
+
+
+def _proposed_for(targets: Targets, ref: str) -> str | None:
+    """The target that a push proposes a change for, if it goes to `refs/for/BRANCH[/TOPIC][%OPTIONS]`, as in Gerrit."""
+    if not ref.startswith(_FOR_REVIEW):
+        return None
+    parts = ref.removeprefix(_FOR_REVIEW).removeprefix(HEADS).partition("%")[0].split("/")
+    names = ["/".join(parts[:count]) for count in range(1, len(parts) + 1)]
+    name = next((each for each in names if each in targets.branches.tips), None)
+    return next(filter(targets.includes, [name] if name else names), None)
 
 
 def _to_other(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:

@@ -173,3 +173,24 @@ def test_a_clone_without_the_default_branch_holds_until_it_does_as_it_is_told(ma
     gated.expect(UNREVIEWED, *lines)
     gated.review()
     gated.expect("", *lines)
+
+
+def test_a_change_pushed_for_review_is_judged_against_the_branch_that_it_names(flow):
+    for suffix in ("", "%submit", "/my-topic"):
+        flow.expect("review --to main", f"git push origin HEAD:refs/for/main{suffix}")
+        flow.expect("", f"git push origin HEAD:refs/for/develop{suffix}")
+    flow.expect(UNREVIEWED, "git push origin HEAD:refs/for/refs/heads/main")
+
+
+def test_work_on_a_fork_that_lags_is_not_charged_with_upstreams_commits(gated):
+    gated.sh("""git clone -q --template= ../remote.git ../theirs; echo theirs > ../theirs/team.md
+                git -C ../theirs add -A; git -C ../theirs commit -qm theirs
+                git clone -q --bare --template= ../theirs ../upstream.git
+                git remote add -f upstream ../upstream.git; git checkout -qb topic --no-track upstream/main""")
+    gated.commit()
+    gated.expect(UNREVIEWED, "git push origin topic")
+    assert gated.review().base.commit == gated.sh("git rev-parse upstream/main")
+    gated.expect("", "git push -u origin topic", "gh pr create")
+    gated.expect("--to origin/main", "git push origin topic:main")
+    gated.sh("git remote set-url upstream ../theirs")
+    gated.expect(UNREVIEWED, "git push origin topic")

@@ -7,6 +7,9 @@ from collections.abc import Iterable
 from mandatemarshal.worktree.git import git, split
 from mandatemarshal.worktree.project import Project
 
+UPSTREAM = "upstream"
+"""The name that `gh`, `glab` and custom give the remote from which a fork was made."""
+
 
 class Settings:
     """The project's git configuration, under any `-c` settings."""
@@ -58,8 +61,18 @@ class Settings:
         for remote in self.remotes:
             if self.get(f"remote.{remote}.gh-resolved") or self.get(f"remote.{remote}.glab-resolved"):
                 return remote
-        preferred = [name for name in ("upstream", "github", "gitlab", "origin") if name in self.remotes]
+        preferred = [name for name in (UPSTREAM, "github", "gitlab", "origin") if name in self.remotes]
         return next(iter(preferred + self.remotes), None)
+
+    def is_fork(self, project: Project, remote: str) -> bool:
+        """Whether this remote is `origin`, and its pull requests go to `upstream`.
+
+        A checkout on this machine is no upstream, since anyone can commit to its `main`.
+        """
+        if remote != "origin" or self.base_remote(project, None) != UPSTREAM:
+            return False
+        local = (url.removesuffix("/.git") for url in self.addresses(project, UPSTREAM) if url.startswith("/"))
+        return not any(os.path.lexists(f"{folder}/.git") for folder in local)
 
     @property
     def only_remote(self) -> str | None:

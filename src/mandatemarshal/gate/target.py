@@ -4,14 +4,14 @@ They are its default branch, the usual names, and those that `targets` in `manda
 """
 
 import fnmatch
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple, Self
 
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import exemptions, history, tracking
 from mandatemarshal.gate.exemptions import USUAL_TARGETS
-from mandatemarshal.gate.git_settings import Settings
+from mandatemarshal.gate.git_settings import UPSTREAM, Settings
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import start_commit
 from mandatemarshal.worktree.git import resolve
@@ -107,12 +107,25 @@ class Targets:
         if not self._default_names:
             return [self._without_any()]
         found = [self.named(self._default_names[0])]
-        if len(self.names) == 1 or not heads or not self.remote:
+        if not heads or not self.remote:
             return found
-        oldest = history.oldest_outside(self.project, heads, found[0].commit)
-        sharing = tracking.branches(self.project, self.remote, oldest).tips if oldest else {}
-        found += [self.named(name) for name in self.names[1:] if name in sharing and self._tip(name)]
-        return sorted(found, key=lambda target: history.distance(self.project, heads, target.commit))
+        if len(self.names) > 1:
+            oldest = history.oldest_outside(self.project, heads, found[0].commit)
+            sharing = tracking.branches(self.project, self.remote, oldest).tips if oldest else {}
+            found += [self.named(name) for name in self.names[1:] if name in sharing and self._tip(name)]
+        found += self._at_upstream(self.remote, heads)
+        if len(found) > 1:
+            found.sort(key=lambda target: history.distance(self.project, heads, target.commit))
+        return found
+
+    def _at_upstream(self, remote: str, heads: Sequence[str]) -> list[Target]:
+        """If `remote` is a fork, the nearest target of its upstream. A fork's own targets usually lag behind."""
+        if remote == UPSTREAM or not tracking.branches(self.project, UPSTREAM).tips:
+            return []
+        if not Settings(self.project).is_fork(self.project, remote):
+            return []
+        nearest = Targets(self.ledger, self.project, UPSTREAM).nearest(*heads)
+        return [] if nearest.hold else [nearest._replace(defaults=(*self._default_tips, *nearest.defaults))]
 
     def _tip(self, name: str) -> str | None:
         if name not in self._tips:

@@ -15,8 +15,16 @@ _DEPENDENCIES = frozenset(
 )
 _OUTPUT = frozenset(
     """
-    coverage .next .nuxt .svelte-kit .astro .angular .docusaurus storybook-static cache DerivedData .build .dart_tool
-    build _build dist out target bin obj site _site deps zig-out CMakeFiles
+    .next .nuxt .svelte-kit .astro .angular .docusaurus storybook-static DerivedData .build .dart_tool _build _site
+    zig-out CMakeFiles CMakeCache.txt
+    """.split()  # noqa: SIM905
+)
+_USUALLY_OUTPUT = frozenset(("build", "dist", "out", "target", "bin", "obj", "site", "deps", "cache", "coverage"))
+"""People give these names to folders of their own too."""
+_DOCUMENT_ENDINGS = tuple(
+    """
+    .md .txt .rst .org .tex .pdf .doc .docx .odt .ppt .pptx .xls .xlsx .ods .csv .tsv .jsonl .parquet .ipynb .sql .db
+    .sqlite .sqlite3 .sh .patch .diff
     """.split()  # noqa: SIM905
 )
 _OUTPUT_ENDINGS = (".o", ".obj", ".a", ".so", ".dylib", ".class")
@@ -30,7 +38,17 @@ def is_cache(path: str) -> bool:
 
     Ask only about what git ignores: a tracked `build/` or `bin/` is somebody's work.
     """
+    return is_surely_cache(path) or _has_name(path, _USUALLY_OUTPUT, ())
+
+
+def is_surely_cache(path: str) -> bool:
+    """Like `is_cache`, but only by the names that nobody gives a folder of their own. `build` and `out` are not."""
     return is_by_product(path) or is_dependency(path) or _has_name(path, _OUTPUT, _OUTPUT_ENDINGS)
+
+
+def is_document(path: str) -> bool:
+    """Whether a file of this name usually holds notes, data or a script, which a build would not make again."""
+    return path.lower().endswith(_DOCUMENT_ENDINGS)
 
 
 def is_by_product(path: str) -> bool:

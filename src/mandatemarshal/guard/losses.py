@@ -26,10 +26,13 @@ _MOST_UNSURE_FILES, _MOST_UNSURE_BYTES = 500, 10_000_000
 """What is kept, newest first, of the files that a call only may destroy."""
 _FEW_FILES, _SMALL_BYTES = 10, 500_000
 """Up to this, copying named files is quicker than asking git about them. A restore skips what git has."""
+_MOST_OUTPUT_FILES = 20_000
+"""How many files of a folder such as `build` are searched for a person's own."""
 
 _ASK = "Leave that out, move it aside with `mv`, or ask the Owner to do this."
 
-_State = Literal["tracked", "untracked", "ignored"]
+_State = Literal["tracked", "untracked", "ignored", "among output"]
+"""The last is an ignored file that seems to be a person's own, in a folder such as `build`."""
 
 
 class AtRisk(NamedTuple):
@@ -165,7 +168,7 @@ def _is_few_and_plain(repository: Project, paths: dict[str, Loss]) -> bool:
     names = [os.path.relpath(path, repository.top) for path in islice(paths, _FEW_FILES + 1)]
     if len(names) > _FEW_FILES or any(map(os.path.isdir, paths)):
         return False
-    if any(caches.is_cache(name) or caches.is_secret_file(name) or ".git" in name.split("/") for name in names):
+    if any(caches.is_surely_cache(name) or caches.is_secret_file(name) or ".git" in name.split("/") for name in names):
         return False
     return sum(os.lstat(path).st_size for path in paths if os.path.lexists(path)) <= _SMALL_BYTES
 
@@ -218,7 +221,8 @@ def _files(repository: Project, area: "Area", *, with_ignored: bool) -> Iterator
     if not (pathspecs := area.pathspecs(top)):
         return
     if repository.git_dir is None:
-        yield from (each for each in walked(top, "untracked") if not caches.is_cache(os.path.relpath(each[0], top)))
+        files = islice(_without_sure_caches(top, top, area), 20 * MOST_FILES)
+        yield from ((file, "untracked") for file in files if area.covers(file))
         return
     status, tracked = uncommitted.status(repository, pathspecs), uncommitted.tracked(repository, pathspecs)
     for name in dict.fromkeys((*status.edited, *status.staged, *tracked.unwatched)):
@@ -237,6 +241,25 @@ def _files(repository: Project, area: "Area", *, with_ignored: bool) -> Iterator
             yield from walked(path, "ignored")
         elif is_wanted and not caches.is_cache(name):
             yield from (each for each in walked(path, "ignored") if not caches.is_cache(os.path.relpath(each[0], top)))
+        if is_wanted and not caches.is_surely_cache(name):
+            yield from ((file, "among output") for file in _own_among_output(top, path, area))
+
+
+def _own_among_output(top: str, ignored: str, area: "Area") -> Iterator[str]:
+    """The ignored documents that lie in a folder such as `build`, and any file there that is named alone."""
+    for file in islice(_without_sure_caches(top, ignored, area), _MOST_OUTPUT_FILES):
+        is_own = caches.is_document(file) or area.starts == {file}
+        if is_own and caches.is_cache(os.path.relpath(file, top)) and area.covers(file):
+            yield file
+
+
+def _without_sure_caches(top: str, path: str, area: "Area") -> Iterator[str]:
+    """The files at or below a path that the area may reach, less those that are caches beyond doubt."""
+    from mandatemarshal.worktree.uncommitted import files_below
+
+    for start in area.starts_in(path) if os.path.isdir(path) else [path]:
+        if not caches.is_surely_cache(os.path.relpath(start, top)):
+            yield from files_below(start, caches.is_surely_cache)
 
 
 def _within_limits(losses: dict[str, Loss]) -> dict[str, Loss]:

@@ -4,7 +4,7 @@ Filters are turned off, since they are the project's programs. A filtered file t
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from mandatemarshal.base import caches
 from mandatemarshal.base.fast_typing import NamedTuple
@@ -85,14 +85,14 @@ def cleaned(project: Project, options: Sequence[str], pathspecs: Sequence[str], 
     return [os.path.normpath(os.path.join(folder, name)) for name in unquoted]
 
 
-def files_below(path: str) -> Iterator[str]:
+def files_below(path: str, is_cache: Callable[[str], bool] = caches.is_cache) -> Iterator[str]:
     """The path itself if it is a file or a link; else those in that folder, without the caches inside it."""
     if os.path.islink(path) or os.path.isfile(path):
         yield path
         return
     for parent, folders, names in os.walk(path):
         if "/.git/" not in f"{parent}/":  # There a branch may be called `build`.
-            folders[:] = [name for name in folders if not caches.is_cache(name)]
-            names[:] = [name for name in names if not caches.is_cache(name)]
+            folders[:] = [name for name in folders if not is_cache(name)]
+            names[:] = [name for name in names if not is_cache(name)]
         links = [name for name in folders if os.path.islink(f"{parent}/{name}")]
         yield from (f"{parent}/{name}" for name in (*names, *links))

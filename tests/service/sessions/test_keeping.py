@@ -117,6 +117,37 @@ def test_only_the_files_that_a_call_touches_and_git_lacks_are_kept(machine, sess
     assert kept(machine) == set()
 
 
+@pytest.mark.parametrize("line", ["rm -rf out data/site", "git clean -fdx -e src", "rm -r out/* data/site/*.csv"])
+def test_a_persons_files_among_a_builds_output_are_kept(machine, session, line):
+    own = ["data/site/rows.csv", "out/notes.md"]
+    machine.write({".git/info/exclude": "out/\ndata/\n", "out/app.js": "", "out/CMakeFiles/a.txt": ""})
+    machine.write(dict.fromkeys(own, "mine"))
+    does(session, line)
+    assert set(own) <= set(restore()) and machine.read("out/notes.md") == "mine"
+    assert "out/CMakeFiles/a.txt" not in kept(machine) and ("*" in line or "out/app.js" not in kept(machine))
+
+
+def test_an_ignored_file_that_is_overwritten_by_name_is_kept_wherever_it_lies(machine, session):
+    machine.write({".git/info/exclude": "bin/\n", "bin/deploy": "mine"})
+    does(session, "echo > bin/deploy")
+    assert restore() == ["bin/deploy"] and machine.read("bin/deploy") == "mine"
+
+
+@pytest.mark.parametrize(
+    "line", ["npx rimraf src", "python3 -c 'import shutil; shutil.rmtree(\"src\")'", "python - <<E\np.unlink()\nE"]
+)
+def test_other_ways_to_wipe_files_are_seen(machine, session, line):
+    assert session.denial(line) == "" and "src/mine.py" in kept(machine)
+
+
+def test_a_removed_worktrees_files_come_back_as_the_session_is_told(machine, session):
+    machine.sh("git worktree add -q ../linked; echo mine > ../linked/new.py")
+    linked = machine.root / "linked"
+    assert f"in {linked} (make" in session.told_at("git worktree remove --force ../linked")
+    machine.sh("git worktree remove --force ../linked; mkdir ../linked")
+    assert checkout.restore(Caller(str(linked)), ".").paths == ["new.py"]
+
+
 def test_ignored_work_and_hidden_edits_are_kept(machine, session):
     machine.write({"data/a b\n.csv": "rows", "docs/guide.md": "local\n"})
     machine.sh("git update-index --assume-unchanged docs/guide.md")
@@ -165,11 +196,13 @@ def test_files_are_kept_while_the_ledger_is_damaged(machine, session):
 
 
 def test_a_project_without_git_is_kept_too_and_one_that_is_not_activated_is_not(machine, ledger):
-    machine.sh("mkdir -p ../plain/src; echo mine > ../plain/src/a; echo mine > src/mine.py")
+    machine.sh(
+        "mkdir -p ../plain/src/bin; echo mine | tee ../plain/src/a > ../plain/src/bin/b; echo mine > src/mine.py"
+    )
     plain = machine.root / "plain"
     activating.enable(ledger, locate(str(plain)))
     does(Session(machine), "rm -r src ../plain/src")
-    assert checkout.restore(Caller(str(plain)), ".").paths == ["src/a"] and kept(machine) == set()
+    assert checkout.restore(Caller(str(plain)), ".").paths == ["src/a", "src/bin/b"] and kept(machine) == set()
 
 
 def test_no_filter_of_the_project_runs(machine, session):

@@ -12,7 +12,7 @@ _OWNERSHIP = "R|recursive reference= from="
 _SED = "e|expression= f|file= i|I|in-place? l|line-length="
 _COMPRESSORS = ("gzip", "gunzip", "bzip2", "xz")
 _LOSSES: dict[str, Loss | None] = {
-    **dict.fromkeys(("rm", "unlink", "shred", "trash"), "removed"),
+    **dict.fromkeys(("rm", "unlink", "shred", "trash", "rimraf"), "removed"),
     **dict.fromkeys(("rmdir", "mkdir", "touch", "install", *_COMPRESSORS), None),
 }
 _QUERIES = ("select", "explain", ".tables", ".schema", ".dump", ".indexes", ".mode", ".headers", "pragma table_")
@@ -122,7 +122,7 @@ def follow(call: Call) -> str | None:
         case program if program in _COMPRESSORS and options.has("stdout", "keep", "list", "test"):
             pass
         case _:
-            is_tree = options.has("recursive") or call.program == "trash"
+            is_tree = options.has("recursive") or call.program in ("trash", "rimraf")
             call.write(*operands, tree=is_tree, loss=_LOSSES.get(call.program, "replaced"))
     return None
 

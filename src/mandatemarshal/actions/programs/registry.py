@@ -14,7 +14,7 @@ _READERS = {
     "output": "echo printf cat pwd which mktemp dirname basename realpath true :",
     "files": "rm rmdir unlink shred trash mv cp install ln rsync tee sed gsed perl touch mkdir truncate dd chmod chown "
     "chgrp chattr sort tar unzip wget patch sqlite3 sponge apply_patch applypatch ruby awk gawk gzip gunzip bzip2 xz "
-    "prettier eslint gofmt shfmt clang-format yq sd",
+    "prettier eslint gofmt shfmt clang-format yq sd rimraf",
     "wrappers": "sh bash zsh dash ksh ash fish su script env sudo doas timeout gtimeout nohup exec command time nice "
     "ionice stdbuf setsid flock chronic unbuffer caffeinate busybox noglob strace taskset xvfb-run watch xargs "
     "parallel find ssh-agent sshpass proxychains proxychains4 torsocks retry cross-env corepack nix nix-shell "

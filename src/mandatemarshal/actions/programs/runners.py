@@ -54,8 +54,11 @@ _NODE_PROGRAMS = (
     "gh-pages",
     "prettier",
     "eslint",
+    "rimraf",
 )
 """Some package managers run an installed program by its name alone."""
+_PYTHON_DESTROYS = ("rmtree(", "os.remove(", "unlink(")
+"""What shows that a script given on the command line may remove a file."""
 
 
 def follow(call: Call) -> str | None:
@@ -108,6 +111,9 @@ def _python(call: Call) -> str:
             return call.start([name.removesuffix(".__main__").replace("pre_commit", "pre-commit"), *words])
         elif word.rpartition("/")[2] == "setup.py":
             return call.start([word, *words])
-        elif word == "-c" or not word.startswith("-"):
+        elif word in ("-c", "-") or not word.startswith("-"):
+            script = {"-c": next(words, ""), "-": call.stdin}.get(word, "")
+            if any(function in script for function in _PYTHON_DESTROYS):
+                call.findings.risk_anything()
             break
     return UNKNOWN

@@ -26,13 +26,17 @@ def keep(ledger: Ledger, payload: Payload, decision: Decision) -> str | None:
 
 def words(decision: Decision) -> str:
     """What to tell a session whose call removes or resets files that were kept. Empty if it only overwrites some."""
-    wiped = [path for each in decision.at_risk for path, loss in each.losses.items() if loss in ("removed", "cleaned")]
-    if not wiped:
-        return ""
-    return (
-        f"MandateMarshal first kept {text.listed(wiped, 3)[:400]}. "
-        "If that was not meant to go, `mandatemarshal run restore .` brings it back."
-    )
+    sentences = []
+    for project, at_risk in decision.at_risk:
+        if wiped := [path for path, loss in at_risk.items() if loss in ("removed", "cleaned")]:
+            command = "`mandatemarshal run restore .`"
+            if project.top != decision.project.top:
+                command += f" in {text.one_line(project.top)[:300]} (make that folder again if it has gone)"
+            sentences.append(
+                f"MandateMarshal first kept {text.listed(wiped, 3)[:400]}. If that was not meant to go, "
+                f"{command} brings it back."
+            )
+    return " ".join(sentences[:3])
 
 
 def _reason(payload: Payload) -> str:

@@ -68,7 +68,9 @@ def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: Launch
             account=_account(handle.run, settled),
         )
 
-    only_run = handle.run.id if handle.run.builds else None
+    # Two of the queue's tasks may come to the same bytes, and an implementer may change nothing.
+    is_about_objective = handle.run.builds and (handle.run.place == "ref" or tree == handle.base.tree)
+    only_run = handle.run.id if is_about_objective else None
 
     def tell_the_gate(tx: Transaction) -> None:
         if passed:

@@ -5,8 +5,10 @@ import pytest
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs import storage
 from mandatemarshal.service import review as service
+from mandatemarshal.service import work
 from mandatemarshal.service.caller import Caller
-from tests.support.machine import ADD_SUBMODULE, judges
+from tests.support import packets
+from tests.support.machine import ADD_SUBMODULE, builds, judges
 
 
 @pytest.fixture
@@ -152,3 +154,15 @@ def test_one_branchs_open_review_is_not_held_against_another(machine, review):
     machine.sh("git checkout -qfb other main; echo 2 > docs/guide.md")
     with pytest.raises(Refusal, match=r"ACTIVE_EXISTS.*for the branch more"):
         review()
+
+
+@pytest.mark.parametrize(("script", "gate_exit"), [("echo 2 > src/app.py", 3), ("true", 0)])
+def test_a_fix_in_work_voids_an_earlier_pass_only_if_it_saw_that_change(machine, review, script, gate_exit):
+    machine.json("activation", "enable")
+    machine.sh("git switch -qc passed; echo 2 > src/app.py; git commit -qam two")
+    review()
+    machine.sh("git switch -q main" if gate_exit else ":")
+    machine.cast(implementer=[builds(script)], reviewer=[judges("FIX")])
+    work.work(Caller.here(), work.WorkRequest("Set it to 2", packet=packets.packet(check="true"), max_fixes=0))
+    assert machine.requests()[-1]["role"].endswith("reviewer") or not gate_exit
+    assert machine.run("gate", "passed").returncode == gate_exit

@@ -118,3 +118,29 @@ def test_work_that_was_held_goes_on_after_a_move(machine):
     machine.cast(reviewer=[judges("PASS")])
     assert machine.json("run", "resume", held["runId"], cwd=moved)["status"] == "completed"
     assert (moved / "src/app.py").read_text() == "value = 2\n"
+
+
+@pytest.mark.parametrize("move", ["mv repo moved", "mv repo moved; ln -s moved repo"])
+def test_a_repository_that_moved_before_it_was_ever_recorded_keeps_its_restrictions(governed, ledger, move):
+    with ledger.write() as tx:
+        tx.execute("DELETE FROM repositories")
+    governed.sh(f"{move}; git init -q other; cd other; touch a; git add a; git commit -qm a", cwd=governed.root)
+    assert facts(governed, "other") == RESTRICTIONS | {"contracts": 0, "activation": "disabled"}
+    assert facts(governed, "moved") == RESTRICTIONS
+
+
+def test_a_folder_without_git_is_followed_and_a_new_one_is_not_taken_for_it(machine):
+    def denial(folder):
+        with Ledger() as ledger:
+            docs = str(machine.root / folder / "docs")
+            return decision.decide(ledger, of_command("echo > guide.md", docs), docs).violations
+
+    make = "mkdir -p {0}/docs; touch {0}/notes".format
+    machine.sh(make("plain"), cwd=machine.root)
+    machine.json("activation", "enable", cwd=machine.root / "plain")
+    machine.json("contract", "add", "The guide is frozen", "--protect", "docs/", owner=True, cwd=machine.root / "plain")
+    machine.sh("mv plain moved", cwd=machine.root)
+    assert denial("moved")
+    assert machine.json("activation", "status", cwd=machine.root / "moved")["status"] == "enabled"
+    machine.sh(f"rm -r moved; {make('other')}", cwd=machine.root)
+    assert not denial("other")

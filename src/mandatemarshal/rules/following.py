@@ -9,7 +9,7 @@ import os
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, repositories, storage
+from mandatemarshal.rules import activation, plain_folders, repositories, storage
 from mandatemarshal.rules.repositories import Known
 from mandatemarshal.worktree.project import Project, at
 
@@ -19,8 +19,10 @@ _ENOUGH_MARKS = 3
 
 def follow(ledger: Ledger, project: Project) -> bool:
     """Bring the project's records to where it is now. True if any were moved or copied, so that rules may differ."""
-    if project.common_dir is None or not os.path.lexists(ledger.path):
+    if not os.path.lexists(ledger.path):
         return False
+    if project.common_dir is None:
+        return _follow_plain_folder(ledger, project)
     moved = _follow_repository(ledger, project)
     return _follow_worktree(ledger, project) or moved
 
@@ -33,6 +35,7 @@ def _follow_repository(ledger: Ledger, project: Project) -> bool:
                 repositories.record(tx, project, here.first_commit)
         return False
     gone = [known for known in repositories.every(ledger) if _has_gone(known)]
+    gone += [known for known in repositories.unrecorded(ledger) if _has_gone_unseen(known)]
     if gone:
         from mandatemarshal.rules import relocation
 
@@ -49,6 +52,19 @@ def _has_gone(known: Known) -> bool:
     if known.filed_under != text.storable(known.root) or os.path.realpath(known.root) != known.root:
         return True
     return not known.is_like(repositories.marks(at(known.root).common_dir or known.root))
+
+
+def _has_gone_unseen(known: Known) -> bool:
+    return os.path.realpath(known.root) != known.root or not os.path.lexists(known.root)
+
+
+def _follow_plain_folder(ledger: Ledger, project: Project) -> bool:
+    if not (move := plain_folders.find_move(project.root)):
+        return False
+    from mandatemarshal.rules import relocation
+
+    relocation.relocate_plain_folder(ledger, move)
+    return True
 
 
 def _follow_worktree(ledger: Ledger, project: Project) -> bool:

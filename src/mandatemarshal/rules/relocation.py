@@ -12,11 +12,11 @@ from mandatemarshal.base import home, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger import renaming
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.rules import activating, issuing, repositories, storage
+from mandatemarshal.rules import activating, issuing, plain_folders, repositories, storage
 from mandatemarshal.rules.repositories import Known
 from mandatemarshal.rules.rule import Rule, encode
 from mandatemarshal.worktree import files, git
-from mandatemarshal.worktree.project import Project, project_id
+from mandatemarshal.worktree.project import Project, id_of_real_path, project_id
 
 _RESTRICTIONS = ("anchors", "fixes", "questions", "threads", "gate_fixes", "gate_proposals")
 """The tables whose rows only ever hold work back. Without its start commit, a project would take HEAD for one."""
@@ -29,7 +29,7 @@ def relocate(ledger: Ledger, project: Project, displaced: Known | None, gone: li
     """
     now, first = repositories.marks(str(project.common_dir)), repositories.first_commit(project)
     same = next((known for known in gone if known.same_files(now) and _may_share_history(project, known)), None)
-    related = [known for known in gone if first and known.first_commit == first]
+    related = [known for known in gone if first and _shares_history(project, first, known)]
     if not (same or related or displaced):
         return False
     root = text.storable(project.root)
@@ -65,6 +65,17 @@ def relocate_worktree(ledger: Ledger, project: Project, mark: str, moved_from: s
         tx.execute("INSERT OR REPLACE INTO linked_worktrees VALUES (?, ?)", top, mark)
 
 
+def relocate_plain_folder(ledger: Ledger, move: plain_folders.Move) -> None:
+    """Bring the records of a folder without git to where it is now."""
+    old, project = move.old, Project(move.new, move.new, None, None)
+    with ledger.write() as tx:
+        if plain_folders.find_move(move.new) != move:
+            return  # Another process has just done this.
+        _set_worktree_aside(tx, text.storable(move.new))
+        _move(tx, Known(text.storable(old), old, id_of_real_path(old), {}, None), project)
+        tx.afterwards(lambda: plain_folders.remember(move.new))
+
+
 def _set_aside(tx: Transaction, known: Known) -> None:
     """Free a path for another repository. The rules and the activation stay there, with a copy of the restrictions."""
     aside = _aside(tx, known.filed_under)
@@ -89,7 +100,8 @@ def _move(tx: Transaction, known: Known, project: Project) -> None:
     root = text.storable(project.root)
     renaming.rename(tx, "project", known.filed_under, root)
     renaming.rename(tx, "worktree", known.filed_under, root)
-    is_path_taken = os.path.realpath(known.root) == known.root and os.path.lexists(f"{known.root}/.git")
+    successor = f"{known.root}/.git" if project.common_dir else known.root
+    is_path_taken = os.path.realpath(known.root) == known.root and os.path.lexists(successor)
     if is_path_taken:
         _inherit(tx, known, project)  # The rules and the activation also bind what is at the old path now.
     else:
@@ -122,6 +134,11 @@ def _rules_of(rules: list[Rule], known: Known) -> list[Rule]:
 
 def _terms(rule: Rule) -> Rule:
     return rule._replace(id="", project=None, issued_at=None)
+
+
+def _shares_history(project: Project, first: str, known: Known) -> bool:
+    """Of a repository that was never recorded, the commit that is known may be any in its history."""
+    return known.first_commit == first or (not known.marks and _has(project, str(known.first_commit)))
 
 
 def _may_share_history(project: Project, known: Known) -> bool:

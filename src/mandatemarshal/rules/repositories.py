@@ -12,7 +12,8 @@ from mandatemarshal.base import home, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import NamedTuple
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.worktree.project import Project, project_id, spelling_file
+from mandatemarshal.rules import plain_folders
+from mandatemarshal.worktree.project import Project, id_of_real_path, project_id, spelling_file
 
 _MARKED = ("description", "hooks", "info/exclude", "objects/info", "objects/pack", "refs/tags", "config", "HEAD")
 
@@ -65,9 +66,18 @@ def every(ledger: Ledger) -> list[Known]:
     return _select(ledger, "ORDER BY rowid")
 
 
+def unrecorded(ledger: Ledger) -> list[Known]:
+    """The repositories that an earlier version saw and this one has not. Only a commit of each is known."""
+    sql = (
+        "SELECT project, head FROM anchors WHERE head NOTNULL AND project NOT IN (SELECT filed_under FROM repositories)"
+    )
+    return [Known(root, root, id_of_real_path(root), {}, head) for root, head in ledger.rows(sql)]
+
+
 def remember(ledger: Ledger, project: Project) -> None:
     """Record a repository, and this worktree of it, unless that was done before. Call it when records are made."""
     if project.common_dir is None:
+        plain_folders.remember(project.root)
         return
     known = at(ledger, project.root)
     if known is None or (known.first_commit is None and known.is_like(marks(project.common_dir))):

@@ -63,9 +63,14 @@ def branch(project: Project) -> str | None:
 
 
 def project_id(path: str) -> str:
+    return id_of_real_path(os.path.realpath(path))
+
+
+def id_of_real_path(path: str) -> str:
+    """The id of a project that was at this real path, whatever is there now."""
     # Hooks need this, and `hashlib` would load OpenSSL for it.
     sha256 = __import__("_sha256" if sys.version_info < (3, 12) else "_sha2").sha256
-    canonical = os.path.realpath(path).replace("\\", "/").rstrip("/") or "/"
+    canonical = path.replace("\\", "/").rstrip("/") or "/"
     return str(sha256(b"mandatemarshal-project-v1\0" + os.fsencode(canonical)).hexdigest())
 
 

@@ -70,3 +70,27 @@ def test_only_a_manifests_test_section_goes_back(split, store):
     assert tomllib.loads(store.read(tree, "pyproject.toml").decode()) == {"project": {"version": "2"}}
     assert json.loads(store.read(tree, "package.json")) == {"type": "module", "scripts": {"test": "jest"}}
     assert made.changes_tests and not made.source
+
+
+def rust(returned, expected):
+    tests = f"#[cfg(test)]\nmod tests {{ #[test] fn size() {{ assert_eq!(super::size(), {expected}); }} }}\n"
+    return f"fn size() -> u8 {{ {returned} }}\n{tests}"
+
+
+def test_the_tests_inside_a_rust_file_go_back_apart_from_its_code(split, store):
+    made = split({"src/lib.rs": rust(1, 1)}, {"src/lib.rs": rust(2, 2)})
+    assert made.changes_tests and made.may_alter_old_tests and made.source == ["src/lib.rs"]
+    assert store.read(made.with_old_tests(), "src/lib.rs").decode().split() == rust(2, 1).split()
+    assert store.read(made.with_old_source(), "src/lib.rs").decode().split() == rust(1, 2).split()
+
+
+@pytest.mark.parametrize(("after", "tests", "source"), [(rust(1, 2), True, False), (rust(2, 1), False, True)])
+def test_an_edit_to_one_part_of_a_rust_file_is_only_that(split, after, tests, source):
+    made = split({"src/lib.rs": rust(1, 1)}, {"src/lib.rs": after})
+    assert (made.changes_tests, made.changes_more_than_tests) == (tests, source)
+
+
+def test_a_new_rust_test_file_goes_with_the_line_that_declares_it(split, store):
+    after = {"src/lib.rs": "fn b() {}\n#[cfg(test)]\nmod tests;\n", "src/tests.rs": "#[test]\nfn t() {}\n"}
+    tree = split({"src/lib.rs": "fn a() {}\n"}, after).with_old_tests()
+    assert (store.read(tree, "src/lib.rs").strip(), store.read(tree, "src/tests.rs")) == (b"fn b() {}", None)

@@ -11,7 +11,7 @@ from typing import Any
 
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.checks import file_kinds
+from mandatemarshal.checks import file_kinds, rust_tests
 from mandatemarshal.worktree import trees
 from mandatemarshal.worktree.entries import GITLINK, Change
 from mandatemarshal.worktree.store import Store
@@ -30,6 +30,8 @@ class Split:
         changes = {change.path: change for change in store.changes(base, candidate)}
         paths = list(changes)
         tests = {*file_kinds.tests_among(paths, declared), *re.findall(_SCRIPT, command)}
+        rust = [changes[path] for path in paths if path.endswith(".rs") and path not in tests]
+        tests |= {change.path for change in rust if self._edits_only_rust_tests(change)}
         self._tests = [changes[path] for path in paths if path in tests]
         documents = set(file_kinds.select(file_kinds.DOCUMENTS, paths))
         self._others = [changes[path] for path in paths if path not in tests and path not in documents]
@@ -37,7 +39,7 @@ class Split:
     @property
     def changes_tests(self) -> bool:
         """Whether any test, fixture or test setting was added, edited or removed."""
-        return bool(self._tests or self._old_manifests)
+        return bool(self._tests or self._old_manifests or self._old_rust_tests)
 
     @property
     def changes_more_than_tests(self) -> bool:
@@ -69,6 +71,8 @@ class Split:
         """Whether the existing tests may now run differently. A new file of plain tests leaves them as they were."""
         if self._old_manifests or any(change.before for change in self._tests):
             return True
+        if any(change.before and change.path in self._old_rust_tests for change in self._others):
+            return True
         paths = [change.path for change in self._tests]
         if file_kinds.select(file_kinds.TEST_CASES, paths) != paths:
             return True
@@ -77,13 +81,40 @@ class Split:
     def with_old_tests(self) -> str:
         """The candidate with the base's tests, fixtures and test settings. Added ones stay only if they are named."""
         old = {change.path: change.before for change in self._tests if change.path not in self.named_new_tests}
-        return trees.edit(self._store, self.candidate, old | self._old_manifests)
+        return trees.edit(self._store, self.candidate, old | self._old_manifests | self._old_rust_tests)
 
     def with_old_source(self) -> str:
         """The candidate with everything but its tests and documents as the base has it."""
         kept = self._old_manifests  # Their test settings belong to the new tests.
         old = {change.path: change.before for change in self._others if change.path not in kept}
+        for change in self._others:
+            if change.path in self._old_rust_tests:
+                old[change.path] = self._with_rust_tests(change.before, tests_from=change.after)
         return trees.edit(self._store, self.candidate, old)
+
+    @cached_property
+    def _old_rust_tests(self) -> dict[str, str | None]:
+        """A tree entry for each Rust source file whose own tests changed, with those tests as the base has them."""
+        rust = [change for change in self._others if change.path.endswith(".rs")]
+        entries = {change.path: self._with_rust_tests(change.after, tests_from=change.before) for change in rust}
+        return {change.path: entries[change.path] for change in rust if entries[change.path] != change.after}
+
+    def _with_rust_tests(self, entry: str | None, *, tests_from: str | None) -> str | None:
+        if entry is None or not entry.startswith("100"):  # Only a regular file holds code.
+            return entry
+        source = self._text(entry)
+        mixed = rust_tests.replace(source, rust_tests.find(self._text(tests_from)))
+        if mixed == source:
+            return entry
+        return f"100644 {self._store.add('blob', mixed.encode(errors='surrogateescape'))}"
+
+    def _edits_only_rust_tests(self, change: Change) -> bool:
+        if not (change.before and change.after):
+            return False
+        before, after = self._text(change.before), self._text(change.after)
+        if rust_tests.find(before) == rust_tests.find(after):
+            return False
+        return rust_tests.code_lines(before) == rust_tests.code_lines(after)
 
     @cached_property
     def _old_manifests(self) -> dict[str, str | None]:
@@ -104,6 +135,9 @@ class Split:
         if old == new or change.after is None:
             return change.before
         return f"100644 {self._store.add('blob', _serialise(name, new).encode())}"
+
+    def _text(self, entry: str | None) -> str:
+        return self._content(entry).decode(errors="surrogateescape")
 
     def _content(self, entry: str | None) -> bytes:
         mode, _, oid = (entry or GITLINK).partition(" ")

@@ -6,38 +6,77 @@ form, for hooks and short messages.
 
 import functools
 import io
+import json
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from typing import Self
+from urllib.parse import quote, unquote
 
 from mandatemarshal.base import caches, documents, text
 from mandatemarshal.base.errors import Refusal
 
 _FOLDER_LIMIT = 400
 """Folders in which dotenv files are looked for, nearest to the top first."""
-_PLAIN = r"(?i:[a-z]{1,12})|[a-z]{1,12}(?:[_. -][a-z]{1,12}){1,3}|[\d.]{1,7}|[~.]?/.*"
-"""Words, small numbers and paths. Blanking every `postgres` or `test` would hide far more than a secret."""
-_RANDOM = r"(?=.*\d)(?=.*[A-Za-z])[\w+=-]{16,}"
-_IN_URL = (
-    r"://(?:[^/\s:@]{0,64}:([^/\s]{1,256})|([\w-]{16,256}))@"
-    r"|[?&](?:\w{0,20}(?:token|key|secret|sig))=([\w%.-]{16,})"
+
+# Which values of variables are secrets.
+_PASSWORD_NAME = (
+    r"(?i)(?:PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|[_.](?:PWD|PW|PASS)"
+    r"|(?:SECRET|API|ACCESS|PRIVATE)[_-]?KEY(?:_BASE)?)$"
 )
+"""A name that leaves no doubt. `SORT_KEY` and `AUTH_URL` only look secret."""
+_DUMMY = (
+    r"(?i)\d{1,4}|true|false|none|x+|postgres(?:ql)?|root|password|secret|change[_-]?me|not[_-]a?[_-]?secret"
+    r"|(?:test|dummy|fake|example|dev|ci)(?:[_-]?[a-z])*"
+)
+_PLAIN = (
+    r"(?:[A-Z]{1,12}|[A-Za-z][a-z]{0,11})\d?|[a-z]{1,12}(?:[_. -][a-z]{1,12}){1,3}|[\d.]{1,7}|[~.]?/.*"
+    r"|https?://[\w.:-]+(?:/[a-z.-]*\d?)*"
+)
+"""Words, small numbers, paths and addresses. Blanking every `enabled` would hide far more than a secret."""
+_RANDOM = r"(?=.*\d)(?=.*[A-Za-z])(?=.*[A-Za-z\d]{16}|[\da-f]{8}-[\da-f]{4}-)\w[\w+/=-]{15,}"
+_IN_URL = (
+    r"""://(?:[^/\s:@'"]{0,64}:(?!\d+[?#])([^/\s'"]{1,256})|([\w-]{16,256}))@"""
+    r"|[?&](?:\w{0,20}(?:token|key|secret|sig))=([\w%.-]{16,})"
+    r"""|[?&;](?i:password|pwd)=(?!\[secret: )([^\s&;'"]{1,256})"""
+)
+"""A password or token in a URL or a connection string."""
+
+# Tokens of a known shape.
 _LONG_WORD = r"(?<![\w-])(?=[\w-]{0,200}\d)[\w-]{16}"
 _TOKEN = re.compile(r"[\w+/.~-]{16,}=*")
 _REST = re.compile(r"[A-Za-z\d]*+(?!\()")
 """The rest of a token. Before a bracket it would be a function's name, which stays."""
+_READ_HERE = ("AzureStorageKeyDetector", "BasicAuthDetector", "JwtTokenDetector", "PrivateKeyDetector")
+"""Detectors that match too much, such as every hash in a lock file, or take quadratic time on base64."""
+
+# Secrets in a patch.
 _COULD_BE_CODE = r"[\s()`;|<>]|&&"
-_ASSIGNMENT = r"(?m)^([+ -]?[ \t]*(?:export[ \t]+)?([\w.-]+)[ \t]*[=:][ \t]*[\"']?)(\S+?)(?=[\"']?(?:[ \t]+#.*)?\r?$)"
-_LITERAL = r"""(?i)((?:secret|token|passw(?:or)?d|api[_-]?key)\w{0,20}["']?\s?[=:]\s?["'])([^\s"']{8,200})(?=["'])"""
+_RUNS_IN_QUOTES = r"\$\(|`"
+_ASSIGNMENT = (
+    r"""(?m)^(?P<start>[+ -]?[ \t]*+(?:export[ \t]+)?(?P<name>[\w.-]++)[ \t]*[=:][ \t]*+(?P<quote>["'])?)"""
+    r"(?P<value>(?(quote)(?:(?!(?P=quote)).)+|\S+))(?=(?(quote)(?P=quote))(?:[ \t]+#.*)?\r?$)"
+)
+_LABEL = r"(?i)((?:secret|token|passw(?:or)?d|pwd|_pass|(?:api|secret|access)[_-]?key(?:_base)?)"
+_LITERAL = _LABEL + r"""["']?\s?(?::=|=>|[=:])\s?["'])([^\s"']{8,200})(?=["'])"""
+_SETTING = _LABEL + r"""(?: ?[=:] ?| ))([^\s"']{8,200})(?=\s|$)"""
+_SETTINGS_FILES = (".yml", ".yaml", ".properties", ".ini", ".cfg", ".conf", ".netrc", ".npmrc", ".pypirc")
+"""In these a value needs no quotes."""
+_PGPASS_LINE = r"(?m)^((?:[^:\n]*:){4}).+"
 _PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----.*?(?:-----END |\Z)"
-_KEY_LINE = r"(?:(?<=\\n)|\b)(?<!\\)(?=[A-Za-z+/]{0,80}\d)[A-Za-z\d+/]{20,}+=*+(?![(.\w])"
-_TYPED = r"""(?:\b([A-Z][A-Z\d_]*)=|--((?:[a-z]+-)*(?:password|token|secret|api-key))[= ])["']?([^\s"'$`-][^\s"']*)"""
-_PASSWORD_NAME = r"PASSW|SECRET|TOKEN$|_PWD$|_PASS$"
-_DUMMY = r"(?i)\d{1,4}|true|false|none|x+|(?:test|dummy|fake|example|dev|ci)(?:[_-]?[a-z]+)*|postgres|root|password"
-_TOO_BROAD = ("AzureStorageKeyDetector", "BasicAuthDetector", "PrivateKeyDetector")
-"""The first matches every hash in a lock file. The other two are read here, more narrowly."""
+_KEY_LINE = (
+    r"""(?m)(^[+ -]?[ \t"'#]*+|\\n)[A-Za-z\d+/]{20,}+=*+(?=\\[nr]|["'\r]|$)"""
+    r"|( )[A-Za-z\d+/]{60,}+=*+(?![(.\w])"
+)
+"""Base64 on a line of its own, or a key's whole line. A long name or a path inside a statement is neither."""
+
+_TYPED = (
+    r"(?:(?P<variable>\b[A-Za-z][\w.]{0,80})=|(?P<option>--(?:[a-z]+-)*(?:password|token|secret|api-key)[= ]"
+    r"|\bBearer |\bcurl\b[^|;&]{0,200}? (?:-u|--user) ?[\"']?[\w.@-]+:|\b(?:mysql|mariadb)[^|;&]{0,200}? -p))"
+    r"""["']?(?P<value>[^\s"'$`-][^\s"']*)"""
+)
+"""A value in a command line, after a variable's name or after words that introduce a password."""
 
 
 class Secrets:
@@ -58,18 +97,26 @@ class Secrets:
     def in_output(self, output: str) -> str:
         """What a command printed, with its secrets blanked."""
         for value in self._names:
-            output = output.replace(value, "[redacted]")
+            for spelling in (spelling for spelling in _spellings(value) if spelling in output):
+                if re.fullmatch(_PLAIN, value):  # It may also be part of a path, a test's name or a duration.
+                    output = re.sub(rf"(?<![\w./-]){re.escape(spelling)}(?![\w/-]|\.\w)", "[redacted]", output)
+                else:
+                    output = output.replace(spelling, "[redacted]")
+        output = re.sub(_PRIVATE_KEY, lambda key: _without_key_lines(key[0], "[redacted]"), output)
         return _without_shapes(output, lambda _: "[redacted]")
 
     def in_patch(self, path: str, patch: str) -> str:
         """A file's patch, with each secret named in place of being shown. Nothing that could be code is hidden."""
         if caches.is_secret_file(path):
-            patch = re.sub(_ASSIGNMENT, _hide_assigned, patch)
+            patch = _without_key_lines(re.sub(_ASSIGNMENT, _hide_assigned, patch))
+        if path.endswith(".pgpass"):
+            patch = re.sub(_PGPASS_LINE, rf"\1{label('password')}", patch)
         for value, name in self._names.items():
-            if value in patch and not re.search(_COULD_BE_CODE, value):
-                whole_word = rf"(?<![\w.]){re.escape(value)}(?![\w(]|\.\w)"
-                patch = re.sub(whole_word, label(f"the value of {name}").replace("\\", ""), patch)
-        patch = re.sub(_PRIVATE_KEY, lambda key: re.sub(_KEY_LINE, label("private key"), key[0]), patch)
+            if value in patch and (where := _as_data(value)):
+                patch = re.sub(where, label(f"the value of {name}").replace("\\", ""), patch)
+        patch = re.sub(_PRIVATE_KEY, lambda key: _without_key_lines(key[0]), patch)
+        if path.endswith(_SETTINGS_FILES):
+            patch = re.sub(_SETTING, _hide_literal, patch)
         patch = re.sub(_LITERAL, _hide_literal, patch)
         patch = re.sub(_IN_URL, _hide_in_url, patch)
         return _without_shapes(patch, label)
@@ -92,8 +139,10 @@ def typed_password(command: str) -> str | None:
     for variable, option, value in re.findall(_TYPED, command):
         if re.fullmatch(_DUMMY, value) or value.startswith(("/", "./", "~/")):
             continue
-        if option or re.search(_PASSWORD_NAME, variable) or _secret_parts(variable, value):
-            return variable or f"--{option}"
+        if option:
+            return option.split()[0].rstrip("=")
+        if re.search(_PASSWORD_NAME, variable) or _secret_parts(variable, value):
+            return variable
     if any(not re.fullmatch(_DUMMY, part) and "$" not in part for part in _in_urls(command)):
         return "a URL"
     return "a word" if text.without_tokens(command) != command else None
@@ -101,10 +150,42 @@ def typed_password(command: str) -> str | None:
 
 def _secret_parts(name: str, value: str, *, is_dotenv: bool = False) -> list[str]:
     """What must not be shown of a variable: all of it, each line of it, or the password in its URL."""
-    parts = _in_urls(value)
-    if text.names_a_secret(name) or (is_dotenv and re.fullmatch(_RANDOM, value)):
+    parts = [part for part in _in_urls(value) if _is_password(part)]
+    if re.search(_PASSWORD_NAME, name):
+        is_hidden = _is_password(value)
+    elif text.names_a_secret(name):
+        is_hidden = len(value) >= 6 and not re.fullmatch(_PLAIN, value)
+    else:
+        is_hidden = is_dotenv and bool(re.fullmatch(_RANDOM, value))
+    if is_hidden:
         parts += [value, *(line for line in value.splitlines() if len(line) >= 20 and " " not in line)]
-    return [part for part in parts if len(part) >= 6 and not re.fullmatch(_PLAIN, part)]
+    return parts
+
+
+def _is_password(value: str) -> bool:
+    """Whether a value in a password's place is worth hiding everywhere. Short words, such as `passed`, are not."""
+    is_path = value.startswith(("/", "./", "~/")) and os.path.exists(os.path.expanduser(value))
+    is_word = re.fullmatch(r"[A-Za-z][a-z]{0,6}|postgres|password", value)
+    return len(value) >= 6 and not (is_path or is_word or value.startswith("${"))
+
+
+def _spellings(value: str) -> list[str]:
+    """A value as it is, and as JSON, Python and URLs escape it. The longest comes first."""
+    escaped = {json.dumps(value)[1:-1], repr(value)[1:-1], quote(os.fsencode(value), safe=""), unquote(value)}
+    return sorted({value, *escaped}, key=len, reverse=True)
+
+
+def _as_data(value: str) -> str | None:
+    """A pattern for the places where a known value is not code. None if it may be code even between quotes."""
+    if re.search(_RUNS_IN_QUOTES, value) or re.fullmatch(_DUMMY, value):
+        return None
+    if re.search(_COULD_BE_CODE, value) or re.fullmatch(_PLAIN, value):
+        return rf"""(?<=["']){re.escape(value)}(?=["'])"""
+    return rf"(?<![\w.]){re.escape(value)}(?![\w(]|\.\w)"
+
+
+def _without_key_lines(words: str, blank: str = label("private key")) -> str:
+    return re.sub(_KEY_LINE, rf"\1\2{blank}", words)
 
 
 def _in_urls(words: str) -> list[str]:
@@ -135,14 +216,18 @@ def _dotenv_values(path: str) -> dict[str, str]:
 
 
 def _hide_assigned(line: re.Match[str]) -> str:
-    start, name, value = line.groups()
-    is_hidden = text.names_a_secret(name) or _secret_parts(name, value, is_dotenv=True)
-    return start + label(f"the value of {name}") if is_hidden and not re.search(_COULD_BE_CODE, value) else line[0]
+    name, value = line["name"], line["value"]
+    is_code = re.search(_RUNS_IN_QUOTES if line["quote"] else _COULD_BE_CODE, value)
+    is_password = re.search(_PASSWORD_NAME, name) and not re.fullmatch(_DUMMY, value)
+    is_hidden = is_password or _secret_parts(name, value, is_dotenv=True)
+    return line["start"] + label(f"the value of {name}") if is_hidden and not is_code else line[0]
 
 
 def _hide_in_url(found: re.Match[str]) -> str:
     value = "".join(found.groups(""))
-    is_hidden = _secret_parts("", found[0]) and not re.search(f"{_COULD_BE_CODE}|[{{$%]", value)
+    is_hidden = (
+        _is_password(value) and not re.fullmatch(_PLAIN, value) and not re.search(f"{_COULD_BE_CODE}|[{{$%]", value)
+    )
     return found[0].replace(value, label("in a URL")) if is_hidden else found[0]
 
 
@@ -163,10 +248,11 @@ def _without_shapes(words: str, blank: Callable[[str], str]) -> str:
 
 
 def _without_shape(line: str, shape: re.Pattern[str], blank: str) -> str:
-    """Blank the token in each match. A match may also hold its label, or stop short of the token's end."""
+    """Blank the token in each match. A match may also hold its label or what follows, or stop short of its end."""
     pieces, done = [], 0
     for found in shape.finditer(line):
-        tokens = list(_TOKEN.finditer(line, max(found.start(), done), found.end()))
+        end = found.end(1) if shape.groups and len(found[1] or "") >= 16 else found.end()
+        tokens = list(_TOKEN.finditer(line, max(found.start(), done), end))
         if tokens and ".." not in tokens[-1][0]:
             rest = _REST.match(line, tokens[-1].end())
             if rest:
@@ -183,6 +269,6 @@ def _shapes() -> list[tuple[str, re.Pattern[str]]]:
 
     shapes = [("token", re.compile(text.TOKEN_SHAPES))]
     for kind, detector in get_mapping_from_secret_type_to_class().items():
-        if issubclass(detector, RegexBasedDetector) and detector.__name__ not in _TOO_BROAD:
+        if issubclass(detector, RegexBasedDetector) and detector.__name__ not in _READ_HERE:
             shapes += [(kind, shape) for shape in detector().denylist]
     return shapes[::-1]

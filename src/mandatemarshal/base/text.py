@@ -15,10 +15,17 @@ _SECRET_NAME = (
 )
 TOKEN_SHAPES = (
     r"(?<![\w-])(?:sk-|[rs]k_(?:live|test)_|AIza|hf_|gh[pousr]_|github_pat_|glpat-|xox[abprs]-|npm_|pypi-|mm[a-z]_|eyJ)"
+    # Words and small numbers make a name, such as `hf_load_model_v2_from_cache`.
+    r"(?!(?:(?:[a-z]{1,12}\d{0,2}|\d{1,2})(?:[_.-]|\b)){3,20}+(?![\w-]))"
     r"(?=[\w.-]{0,80}\d)[\w.-]{20,}"
     r"|\bAKIA[0-9A-Z]{16}\b"
 )
-_TOKENS = rf"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)|{TOKEN_SHAPES}"
+_TOKENS = (
+    # A key with no end line stops where its base64 does, since a message or a task may only mention the first line.
+    r"-----BEGIN [A-Z ]*PRIVATE KEY(?: BLOCK)?-----"
+    r"(?:(?s:.{0,13000}?)-----END [A-Z ]*-----|(?:(?:\s|\\n)++[A-Za-z\d+/]{16,}=*)+)"
+    rf"|{TOKEN_SHAPES}"
+)
 _SECRETS = _TOKENS + (
     # A variable whose name leaves no doubt. Its value may hold any punctuation.
     r"|(?P<variable>\b[A-Z_]{0,40}(?:PASSWORD|PASSWD|_PASS|_PWD|SECRET)=[\"']?)[^\s\"'$][^\s\"']{3,}"

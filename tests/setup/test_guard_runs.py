@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 
 import pytest
@@ -64,6 +65,13 @@ def test_a_guard_that_cannot_start_blocks_the_call(machine, oldest_host, monkeyp
     assert "The MandateMarshal hook failed" in try_to_push(oldest_host)[1]
 
 
+def test_a_guard_that_hangs_ends_itself_and_blocks_the_call(machine):
+    hurried = "from mandatemarshal.hosts import dialect; dialect.TIMEOUT = 1; from mandatemarshal.hooks import entry"
+    argv = [*codex_install._OR_BLOCK, sys.executable, "-c", f"{hurried}; entry.main()", "codex"]
+    with subprocess.Popen(argv, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL) as waiting_for_input:
+        assert waiting_for_input.wait(timeout=60) == 2
+
+
 def install_with_on_failure(monkeypatch):
     """Install the hooks as an earlier release wrote them."""
 
@@ -81,14 +89,16 @@ def install_with_on_failure(monkeypatch):
 def test_an_old_codex_that_skips_an_earlier_install_says_so_and_mends_it(machine, frozen, oldest_host, monkeypatch):
     install_with_on_failure(monkeypatch)
     assert "0.172 and older" in machine.json("status")["unguarded"][0]
+    assert "some of our hooks are untrusted" in str(machine.json("doctor", exit=3))
     assert WARNING in try_to_push(oldest_host)[0]
     told, printed = try_to_push(oldest_host)
     assert "Release freeze" in printed and WARNING not in told and "unguarded" not in machine.json("status")
 
 
-def test_an_earlier_install_still_guards_a_new_codex_and_is_left_as_it_is(frozen, codex, monkeypatch):
+def test_an_earlier_install_still_guards_a_new_codex_and_is_left_as_it_is(machine, frozen, codex, monkeypatch):
     install_with_on_failure(monkeypatch)
     written = (codex.folder / "hooks.json").read_text()
+    assert "0.172 and older" in str(machine.json("doctor"))
     told, printed = try_to_push(codex)
     assert "Release freeze" in printed and WARNING not in told and (codex.folder / "hooks.json").read_text() == written
 

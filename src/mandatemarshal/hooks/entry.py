@@ -6,6 +6,7 @@ before every tool call, and those would be most of its time.
 
 import gc
 import os
+import signal
 import sys
 
 _BESIDE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file__))))
@@ -21,7 +22,10 @@ def main() -> None:
 
         site.main()
     from mandatemarshal.hooks.door import serve
+    from mandatemarshal.hosts.dialect import TIMEOUT
 
+    if "--wake" not in options:  # Codex is told to wait for the guard without end, so one that hangs must end itself.
+        signal.alarm(TIMEOUT)
     agent = options[options.index("--agent") + 1] if "--agent" in options else None
     os._exit(serve(host, agent, wake="--wake" in options))
 

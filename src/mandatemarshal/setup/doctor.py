@@ -84,9 +84,10 @@ def hook_obstacles(host: str, top: str) -> list[Remark]:
 def _obstacles(host: str, top: str) -> Iterator[Remark]:
     settings = registry.install(host)
     found = list(settings.obstacles(top))
-    if not found and (program := probes.command(host)):
-        found = list(settings.reported_obstacles(program, top))
-    yield from (Remark(host, "wrong", it.fault, it.remedy) for it in found)
+    # What only older versions stumble on is a note. If the program here is one of them, it reports that itself.
+    if all(it.last_version for it in found) and (program := probes.command(host)):
+        found += settings.reported_obstacles(program, top)
+    yield from (Remark(host, "note" if it.last_version else "wrong", it.fault, it.remedy) for it in found)
 
 
 def _guarded(subject: str, look: Iterator[Remark]) -> list[Remark]:

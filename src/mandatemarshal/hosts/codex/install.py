@@ -21,7 +21,7 @@ from mandatemarshal.hosts.settings.files import lookup
 from mandatemarshal.worktree.project import at
 
 _NEVER = 7 * 86400
-"""Seconds. Codex runs the tool once its hook has timed out, so the guard must not."""
+"""Seconds. Codex runs the tool once its hook has timed out, so the guard ends itself first, and that denies."""
 
 REGISTRATIONS = tuple(it._replace(timeout=_NEVER) if it.fails_closed else it for it in entries.ON_EVERY_HOST)
 SERVERS = "mcp_servers"
@@ -179,7 +179,7 @@ def reported_obstacles(program: list[str], top: str) -> Iterator[Obstacle]:
         remedy = "Look for a managed requirement that forbids hooks, or update Codex."
         yield Obstacle("Codex lists none of our hooks", remedy)
     elif any(hook.get("trustStatus") not in ("trusted", "managed") or not hook.get("enabled") for hook in listed or ()):
-        remedy = "Start Codex and trust them under /hooks."
+        remedy = "Run `mandatemarshal install codex`, or start Codex and trust them under /hooks."
         yield Obstacle("Codex says that some of our hooks are untrusted or disabled", remedy)
 
 

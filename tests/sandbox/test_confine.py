@@ -176,6 +176,14 @@ def test_on_a_mac_a_check_has_loopback_its_own_sockets_and_both_cache_folders(ma
     assert f'(deny file-write-unlink (literal (param "{name_of[str(machine.repo)]}")))' in profile
 
 
+def test_on_a_mac_java_is_told_to_use_the_loopback_that_seatbelt_knows(machine, check, monkeypatch):
+    (stand_in := machine.root / "sandbox-exec").write_text('#!/bin/sh\necho "$JAVA_TOOL_OPTIONS"')
+    stand_in.chmod(0o755)
+    monkeypatch.setattr(confine, "_find", lambda outside: ("sandbox-exec", str(stand_in)))
+    monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Xmx1g")
+    assert check("true").output == "-Djava.net.preferIPv4Stack=true -Xmx1g\n"
+
+
 @pytest.mark.parametrize(
     ("line", "subject"),
     [

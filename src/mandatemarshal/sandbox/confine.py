@@ -78,6 +78,9 @@ def run(
             # Its own Unix sockets go in a temp folder of its own, since the usual one holds other programs' too.
             passed_on["TMPDIR"] = stack.enter_context(tempfile.TemporaryDirectory(ignore_cleanup_errors=True))
             allowed = allowed._replace(sockets=(os.path.realpath(passed_on["TMPDIR"]), folder))
+            if not network:  # Java would reach 127.0.0.1 as ::ffff:127.0.0.1, which Seatbelt takes for another host.
+                own_options = passed_on.get("JAVA_TOOL_OPTIONS", "")
+                passed_on["JAVA_TOOL_OPTIONS"] = f"-Djava.net.preferIPv4Stack=true {own_options}".rstrip()
         finished = processes.run(
             [program, *profiles.arguments(sandbox, allowed), *argv] if sandbox else argv,
             cwd=folder,

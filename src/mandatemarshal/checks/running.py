@@ -59,27 +59,29 @@ class CheckResult(Record):
     @property
     def denial(self) -> str:
         """What the sandbox kept from it, with the setting that allows that, as sentences. Empty if nothing."""
-        if self.denied is None:
-            return ""
-        network = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
-        subject = text.one_line(self.denied.subject)
-        return {
-            "start": f"The sandbox did not start: {subject}.",
-            "write": f"It may not write {subject}. `check_writable` in config.toml opens a folder to it.",
-            "network": f"It may not reach {subject or 'the network'}; {network}.",
-            "server": f"It was refused by {subject}, since that server is outside the sandbox; {network}.",
-        }[self.denied.kind]
+        from mandatemarshal.sandbox import denials
+
+        return denials.explain(self.denied)
 
     def missed(self, output: str) -> str:
         """What this failing check may have lacked through no fault of the change, as sentences. Empty if nothing."""
         from mandatemarshal.sandbox import denials
 
-        hints = [self.denial]
-        if names := [name for name in self.withheld_variables if name in output] or self.withheld_variables:
-            hints.append(f"It did not get {text.listed(names)}; `check_env` in config.toml lets a variable through.")
+        hints = [self.denial, denials.explain_withheld(self.withheld_variables, output)]
         if self.sandbox != "none" and not (self.denied or self.network) and denials.mentions_refused_connection(output):
             hints.append("A connection was refused. A local server needs `network_checks` in config.toml.")
         return " ".join(filter(None, hints))
+
+    @property
+    def limits(self) -> list[str]:
+        """What it lacked that may have made it skip tests, in sentences. For private eyes, as they name variables."""
+        lacked = [self.denial] if self.denied else []
+        if self.tests and self.tests.skipped:
+            if self.withheld_variables:
+                lacked.append(f"It skipped tests, and did not get {text.listed(self.withheld_variables, 30)}.")
+            if self.sandbox == "bubblewrap" and not (self.network or self.denied):
+                lacked.append("It had no network, so any test that needs a server on this machine could not run.")
+        return lacked
 
     @property
     def tally(self) -> str:

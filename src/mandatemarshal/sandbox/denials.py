@@ -4,6 +4,7 @@ import os
 import re
 from contextlib import suppress
 
+from mandatemarshal.base import text
 from mandatemarshal.base.records import Denial
 from mandatemarshal.sandbox import profiles
 from mandatemarshal.sandbox.access import Access
@@ -37,6 +38,26 @@ def find(output: str, sandbox: str, access: Access) -> Denial | None:
         if re.search(_NO_WRITE, line) and (path := _denied_write(line, access)):
             return Denial("write", path)
     return None
+
+
+def explain(denial: Denial | None) -> str:
+    """What was denied, with the setting that allows it, as sentences. Empty if nothing."""
+    if denial is None:
+        return ""
+    network = "`network = true` in its [[check]], or `network_checks` in config.toml, gives it the network"
+    subject = text.one_line(denial.subject)
+    return {
+        "start": f"The sandbox did not start: {subject}.",
+        "write": f"It may not write {subject}. `check_writable` in config.toml opens a folder to it.",
+        "network": f"It may not reach {subject or 'the network'}; {network}.",
+        "server": f"It was refused by {subject}, since that server is outside the sandbox; {network}.",
+    }[denial.kind]
+
+
+def explain_withheld(withheld: list[str], output: str) -> str:
+    """A sentence that names the withheld variables which the output mentions, or else all. Empty if there are none."""
+    names = [name for name in withheld if name in output] or withheld
+    return f"It did not get {text.listed(names)}; `check_env` in config.toml lets a variable through." if names else ""
 
 
 def mentions_refused_connection(output: str) -> bool:

@@ -2,12 +2,16 @@
 
 import hashlib
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from mandatemarshal.base import patterns, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document, Filled
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.store import Store
+
+if TYPE_CHECKING:
+    from mandatemarshal.sandbox.confine import Confined
 
 
 class Setup(Document):
@@ -19,12 +23,14 @@ class Setup(Document):
 class SetupFailed(Refusal):
     """A setup command failed on some tree. That may be the fault of the tree."""
 
-    def __init__(self, command: str, exit_code: int | None, output: str) -> None:
-        self.command, self.output = command, output
-        ending = "timed out" if exit_code is None else f"exited {exit_code}"
-        said = text.one_line(text.excerpt(output, 400)) or "no output"
+    def __init__(self, command: str, ended: "Confined") -> None:
+        from mandatemarshal.sandbox import denials
+
+        ending = "timed out" if ended.exit_code is None else f"exited {ended.exit_code}"
+        said = text.one_line(text.excerpt(ended.output, 400)) or "no output"
         cause = f"`{text.one_line(command)}` (from [[setup]] in mandatemarshal.toml) {ending}: {said}"
-        super().__init__("SETUP_FAILED", cause, "Put that right and try again.")
+        hints = (denials.explain(ended.denial), denials.explain_withheld(ended.withheld, ended.output))
+        super().__init__("SETUP_FAILED", cause, " ".join([*filter(None, hints), "Put that right and try again."]))
 
 
 def inputs(store: Store, tree: str, setup: Sequence[Setup]) -> str:

@@ -222,7 +222,7 @@ class Workspace:
             timeout = config.load().check_timeout
             ended = self.run(step.command, timeout=timeout, network=True, sandbox_required=sandbox_required)
             if ended.exit_code != 0:
-                raise SetupFailed(step.command, ended.exit_code, ended.output)
+                raise SetupFailed(step.command, ended)
 
     def _set_up(
         self, written: TrackedFiles, setup: Sequence[Setup], inputs: str, wanted: Environment, sandbox_required: bool

@@ -123,7 +123,7 @@ def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str,
 
 def _check_lines(result: CheckResult) -> list[str]:
     counts = f"; {result.tally}" if result.tally else ""
-    return [f"{result.command}: {result.ending}{counts}", *(f"  {note}" for note in result.notes)]
+    return [f"{result.command}: {result.ending}{counts}", *(f"  {note}" for note in (*result.notes, *result.limits))]
 
 
 def _signals(run: Run) -> str:

@@ -205,7 +205,7 @@ def _failure(handle: RunHandle, runner: Runner, ran: CheckRun) -> Breach:
             raise Held(unstarted)
         if is_standing(result.spec):
             raise Held(obstacles.fails_on_base(handle, on_base))
-    return _failed(result)
+    return _failed(result, result.missed(ran.output))
 
 
 def _failed(result: CheckResult, explanation: str = "") -> Breach:

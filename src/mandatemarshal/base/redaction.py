@@ -140,9 +140,9 @@ def typed_password(command: str) -> str | None:
         if re.fullmatch(_DUMMY, value) or value.startswith(("/", "./", "~/")):
             continue
         if option:
-            return option.split()[0].rstrip("=")
+            return str(option).split()[0].rstrip("=")
         if re.search(_PASSWORD_NAME, variable) or _secret_parts(variable, value):
-            return variable
+            return str(variable)
     if any(not re.fullmatch(_DUMMY, part) and "$" not in part for part in _in_urls(command)):
         return "a URL"
     return "a word" if text.without_tokens(command) != command else None

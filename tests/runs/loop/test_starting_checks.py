@@ -109,3 +109,34 @@ def test_what_a_check_does_to_files_that_no_implementer_wrote_is_never_delivered
     machine.cast(implementer=[builds(SET)], reviewer=PASS)
     assert work(": > src/draft.py").hold.code == "RUN_RECEIPT_CHECK_CHANGED_WORKTREE"
     assert machine.read("src/draft.py") == "mine\n"
+
+
+def test_the_reviewer_hears_what_a_check_that_skipped_tests_lacked(machine, work, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "made1up")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    work("echo '=== 3 passed, 2 skipped in 0.1s ==='")
+    assert "It skipped tests, and did not get DB_PASSWORD." in machine.requests("reviewer")[0]["prompt"]
+
+
+def test_a_fault_that_is_sent_back_names_the_withheld_variable(machine, work, monkeypatch):
+    monkeypatch.setenv("DB_PASSWORD", "made1up")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    assert "It did not get DB_PASSWORD; `check_env`" in str(work("false", max_fixes=0))
+
+
+def test_a_failed_setup_names_what_it_lacked(machine, work, monkeypatch):
+    monkeypatch.setenv("NPM_TOKEN", "made1up")
+    machine.write({"mandatemarshal.toml": '[[setup]]\ncommand = "mkdir ~/.npm"\n'})
+    machine.sh("git add -A; git commit -qm setup")
+    machine.cast(implementer=[builds(SET)], reviewer=PASS)
+    message = work("true").hold.message
+    assert f"may not write {machine.home}/.npm" in message and "did not get NPM_TOKEN" in message
+
+
+def test_a_secret_that_a_role_quotes_is_not_kept(machine, work):
+    machine.write({".env": "DB_PASS=made2Up\n", ".git/info/exclude": ".env\n"})
+    verdict = {"verdict": "PASS", "reason": "It reads made2Up.", "findings": []}
+    machine.cast(implementer=[builds(SET, summary="I used made2Up.")], reviewer=[{"answer": verdict}])
+    assert work("true").status == "completed"
+    kept = [file for top in (machine.state, machine.temp) for file in top.rglob("*") if file.is_file()]
+    assert not [file for file in kept if b"made2Up" in file.read_bytes()]

@@ -6,7 +6,7 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
 
-from mandatemarshal.base import config, documents, patterns, text
+from mandatemarshal.base import config, documents, patterns, redaction, text
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route, Usage
@@ -74,6 +74,7 @@ class Launcher(NamedTuple):
         say(f"The {role} is at work")
         shared = {"packet": run.packet, "rules": [as_json(rule) for rule in handle.in_force.rules], "findings": []}
         workspace = None if copy else handle.workspace()
+        blank = redaction.Secrets.around(run.worktree).in_output  # A role can read the real bytes, and may quote them.
         outcome = self._counted_if_stopped(
             Launch(
                 role=role,
@@ -88,19 +89,21 @@ class Launcher(NamedTuple):
                 readable=list(readable),
                 request=msgspec.to_builtins(shared | request),
                 inherit=self.lock,
-                on_activity=lambda doing: say(f"The {role}: {doing}"),
+                on_activity=lambda doing: say(f"The {role}: {blank(doing)}"),
                 over_budget=lambda spent: budget.exceeded(handle.ledger, config.load().budget, run.usage + spent),
             )
         )
-        trace.keep(run.id, f"launch-{len(run.launches) + 1}-{role}.txt", outcome.log)
+        trace.keep(run.id, f"launch-{len(run.launches) + 1}-{role}.txt", blank(outcome.log))
         answer, hold = None, outcome.hold
         if hold is None:
             try:
                 # A host with strict schemas answers null for each optional key.
-                answer = msgspec.convert(documents.map_text(outcome.answer, text.storable), record)
+                answer = msgspec.convert(
+                    documents.map_text(outcome.answer, lambda it: blank(text.storable(it))), record
+                )
             except (msgspec.ValidationError, RecursionError) as error:
                 hold = Hold("RUN_RECEIPT_ANSWER_INVALID", f"The {role}'s answer cannot be used: {error}.")
-        hold = hold and msgspec.structs.replace(hold, message=text.excerpt(hold.message, 1000))
+        hold = hold and msgspec.structs.replace(hold, message=text.excerpt(blank(hold.message), 1000))
         failure = hold.code if hold else None
         launched = LaunchRecord(
             role, self.host.name, "observed", route, outcome.observed, outcome.thread, outcome.usage, failure

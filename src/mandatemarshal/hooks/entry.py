@@ -22,10 +22,10 @@ def main() -> None:
 
         site.main()
     from mandatemarshal.hooks.door import serve
-    from mandatemarshal.hosts.dialect import TIMEOUT
+    from mandatemarshal.service.sessions.hook_call import TIME_LIMIT
 
     if "--wake" not in options:  # Codex is told to wait for the guard without end, so one that hangs must end itself.
-        signal.alarm(TIMEOUT)
+        signal.alarm(TIME_LIMIT)
     agent = options[options.index("--agent") + 1] if "--agent" in options else None
     os._exit(serve(host, agent, wake="--wake" in options))
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from mandatemarshal.actions.effects import PUBLIC, UNKNOWN, Effects
-from mandatemarshal.base import text
+from mandatemarshal.base import documents, redaction, text
 from mandatemarshal.base.records import Hold, Lane
 from mandatemarshal.runs import answers, authorship, events, steps, table, verdicts
 from mandatemarshal.runs.handle import RunHandle
@@ -107,7 +107,8 @@ def reviewer_ended(handle: RunHandle, thread: str, message: str, launch: LaunchR
     elif judgement is None:
         fault = Hold("RUN_RECEIPT_ANSWER_INVALID", "The reviewer ended with no verdict. Start a new one.")
     handle.record(events.RoleLaunched(launch))
-    verdicts.accept(handle, review.thread, judgement, launch, fault)
+    blank = redaction.Secrets.around(handle.run.worktree).in_output
+    verdicts.accept(handle, review.thread, judgement and documents.with_text(judgement, blank), launch, fault)
 
 
 def _may_become(path: str, patterns: Sequence[str]) -> bool:

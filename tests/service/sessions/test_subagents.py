@@ -49,6 +49,14 @@ def review(parent, message, thread="r1", meanwhile=":", **route):
     reviewer.fire("SubagentStop", last_assistant_message=message)
 
 
+def test_a_secret_that_a_reviewer_quotes_is_not_kept(machine, parent, run):
+    machine.write({".env": "DB_PASS=made2Up\n", ".git/info/exclude": ".env\n"})
+    parent.write("src/app.py")
+    finding = {"severity": "blocking", "reference": "src/app.py:1", "message": "It holds made2Up."}
+    review(parent, json.dumps({"verdict": "FIX", "reason": "A secret.", "findings": [finding]}))
+    assert run().findings[0].message == "It holds [redacted]."
+
+
 def test_every_profile_is_recognised_in_each_hosts_spelling():
     for agent in (agent for host in ("claude", "codex") for agent in models.agents(host, HostSettings(), "medium")):
         hyphens = agent.name.replace("_", "-")

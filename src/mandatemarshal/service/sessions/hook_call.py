@@ -8,6 +8,8 @@ from mandatemarshal.hosts import dialect
 
 SIZE_LIMIT = 32_000_000
 """Bytes of a payload."""
+TIME_LIMIT = dialect.TIMEOUT
+"""Seconds for an answer."""
 
 _MAY_BE_PUBLIC = rb"push|publish|upload|deploy|release|mcp__|\bgh\b|\bglab\b|\bhub\b|\bcurl\b"
 

@@ -132,6 +132,7 @@ def test_toml_is_known_by_its_tables_whatever_the_file_is_called(read):
         ("t.md", "\n## A\nname: a\nname: b\n", "line 2 begins a task with two names"),
         ("t.md", "## A\n\n##B\n", "line 3 is not a Markdown heading"),
         ("t.md", "## A\n\x1b[32m## B\n", "line 2 holds the control character"),
+        pytest.param("t.md", "- A\n" * 200_000, "over the limit of 30,000 lines", id="too-long"),
         ("t.md", "Only prose.\n", "holds no task"),
         ("t.md", b"- A\n- caf\xe9\n", "not UTF-8 at line 2"),
     ],

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
 
 INVALID = "QUEUE_FILE_INVALID"
+LINE_LIMIT = 30_000
+"""Lines of Markdown. A megabyte of very short ones would take seconds to parse."""
 
 _TABLE = r"""(?im)^[ \t]*\[\[[ \t]*["']?task["']?[ \t]*\]\]"""
 _FRONT_MATTER = r"\A(---|\+\+\+)[ \t]*\n[\w-]+ ?[:=](?s:.*?)\n\1[ \t]*\n"
@@ -94,6 +96,8 @@ def _from_toml(content: bytes, words: str, name: str) -> list[BacklogEntry]:
 def _from_markdown(words: str, name: str) -> list[BacklogEntry]:
     from markdown_it import MarkdownIt
 
+    if words.count("\n") > LINE_LIMIT:
+        raise Refusal("INPUT_TOO_LARGE", f"{name} is over the limit of {LINE_LIMIT:,} lines", "Split the list.")
     words = re.sub(_FRONT_MATTER, lambda found: "\n" * found[0].count("\n"), words)
     words = words.replace("\xa0", " ")  # Text from a web page has these in place of spaces.
     if control := re.search(r"[\0-\x08\x0e-\x1f]", words):  # In front of a heading, it would hide that task.

@@ -43,6 +43,8 @@ def _next_call(receipt: dict[str, Any]) -> dict[str, Any]:
             return {"next": _TOOLS["review"], "nextArguments": {"objective": "OBJECTIVE"}}
         case [_, "run", "advance", run_id, transition, *_]:
             return {"next": _TOOLS["advance"], "nextArguments": {"id": run_id, "transition": transition}}
+        case [_, "run", "resume", _] if "workspace" in receipt:  # No tool launches an implementer.
+            return {}
         case [_, "run", action, run_id] if action in _TOOLS:
             return {"next": _TOOLS[action], "nextArguments": {"id": run_id}}
     return {}

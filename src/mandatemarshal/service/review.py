@@ -126,6 +126,7 @@ def _carry_out(caller: Caller, launcher: Launcher, found: RunHandle, task: Task)
     launching.set_task(caller, launcher, task, keeps_bound=True)
     if handle.base != found.base:  # The task has named another target.
         handle.observe(found.candidate)
+    require_change(handle)
     inheriting.inherit(handle)  # Checks are looked for only if it inherits none.
     with handle.until_aborted():
         found_checks.adopt(handle)
@@ -164,6 +165,8 @@ def _nothing_to_review(handle: RunHandle) -> Refusal:
     since = f"commit {handle.base.commit[:10]}" if handle.base.commit else "the base"
     where = handle.run.origin.words if handle.run.origin else handle.run.worktree
     next_step = "A review starts from the nearest target branch or, with no remote, from HEAD at first use."
+    if handle.run.id:
+        next_step = f"If the change was given up, end its run with `mandatemarshal run abort {handle.run.id}`."
     return table.refusal("NOTHING_TO_REVIEW", f"nothing in {where} has changed since {since}", next_step)
 
 

@@ -62,6 +62,16 @@ def test_nothing_leads_to_a_review_of_no_change(machine):
     assert not machine.requests()
 
 
+def test_a_change_that_is_undone_after_a_fix_costs_no_review(machine):
+    machine.cast(reviewer=[judges("FIX")])
+    machine.write({"src/app.py": "value = 2\n"})
+    service.review(AGENT)
+    machine.sh("git checkout -q .")
+    with pytest.raises(Refusal, match=r"NOTHING_TO_REVIEW.*run abort"):
+        service.review(AGENT)
+    assert len(machine.requests()) == 1
+
+
 def test_only_the_owner_is_told_to_answer(machine):
     machine.cast(reviewer=[judges("ESCALATE")])
     machine.write({"src/app.py": "value = 2\n"})

@@ -29,6 +29,7 @@ _DOCUMENT_ENDINGS = tuple(
 )
 _OUTPUT_ENDINGS = (".o", ".obj", ".a", ".so", ".dylib", ".class")
 _SECRET_NAMES = (".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", "id_rsa", "id_ecdsa", "id_ed25519")
+_SECRET_BEGINNINGS = (".env.", ".env-", ".env_", ".dev.vars")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
 _TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
 
@@ -72,4 +73,4 @@ def is_secret_file(path: str) -> bool:
     name = path.rpartition("/")[2].lower()
     if name.endswith(_TEMPLATE_ENDINGS):
         return False
-    return name in _SECRET_NAMES or name.startswith(".env.") or name.endswith(_SECRET_ENDINGS)
+    return name in _SECRET_NAMES or name.startswith(_SECRET_BEGINNINGS) or name.endswith(_SECRET_ENDINGS)

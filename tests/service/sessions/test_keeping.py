@@ -183,6 +183,11 @@ def test_what_cannot_be_kept_is_denied(machine, session, monkeypatch):
     assert "more than can be kept" in session.denial("rm -r data")
 
 
+def test_no_copy_is_kept_of_a_dotenv_file_by_another_name(machine, session):
+    machine.write(dict.fromkeys((".env-prod", ".env_local", ".dev.vars"), "KEY=1\n"))
+    assert session.denial("sed -i s/1/2/ .env-prod .env_local .dev.vars") == "" and kept(machine) == set()
+
+
 def test_a_failed_copy_stops_only_what_would_be_lost(machine, session):
     (machine.state / "backups").write_text("in the way")
     assert "no copy could be kept" in session.write("src/mine.py")

@@ -20,7 +20,7 @@ class Placing:
         task = self._store.task(name)
         if moved := commits.move_branch(self._project, task.branch, _change(task).commit, None):
             with self._store.changing_task(name, "task-done") as done:
-                done.placed, done.dropped = done.change, False
+                done.placed, done.to_land, done.dropped = done.change, False, False
         return moved
 
     def land(self, name: str, into: str, tip: str | None) -> bool:

@@ -12,30 +12,43 @@ from benchmarks import tools
 _BEGIN, _END = "<!-- figures: written by `python -m benchmarks --write` -->", "<!-- end of figures -->"
 _HEAD = "| Work | ms | Against | ms | Ratio | Budget | Peak MB | Result |\n|---|--:|---|--:|--:|---|--:|---|"
 
+_PUBLISHED = re.compile(
+    r"claude: (PreToolUse, (a pipeline|a later write|the write)|SessionStart)|`(work|review|gate|status|mandate set)`$"
+    r"|start and greet|10,000 runs: (hook|`status`)|a whole reviewed|git's pre-push hook, reviewed|ten tasks"
+    r"|a task among|`run capture`, (clean|1,000|a rew)|`synthesis audit`, 10,000|`review`, a 50 MB"
+    r"|a team's new|hook in a team, a public|a new mandate wakes|`work`, .*(first|warm) round"
+)
+"""The rows that a reader would look up. Only these, and any that missed, go into the manual."""
+
 
 class Page:
     def __init__(self):
-        self.lines, self.missed = [], []
-        self._say(_hardware())
+        self.hardware, self.published, self.missed, self.count = _hardware(), [], [], 0
+        print(self.hardware, flush=True)
 
     def add(self, group, rows):
-        self._say(f"\n### {group}\n\n{_HEAD}")
+        print(f"\n### {group}\n\n{_HEAD}", flush=True)
         for row in rows:
-            self._say(f"| {' | '.join(_cells(row))} |")
+            print(line := f"| {' | '.join(_cells(row))} |", flush=True)
+            self.count += 1
+            if row.misses or _PUBLISHED.match(row.work):
+                self.published.append(line)
             if row.misses:
                 self.missed.append(row)
 
     def close(self):
-        self._say(f"\nRows that missed: {len(self.missed)}.")
+        print(f"\n{self._total()}")
 
     def write(self, path):
         before, _, rest = path.read_text(encoding="utf-8").partition(_BEGIN)
         after = rest.partition(_END)[2]
-        path.write_text(before + "\n\n".join([_BEGIN, "\n".join(self.lines), _END]) + after, encoding="utf-8")
+        table = "\n".join([_HEAD, *self.published])
+        path.write_text(
+            before + "\n\n".join([_BEGIN, self.hardware, table, self._total(), _END]) + after, encoding="utf-8"
+        )
 
-    def _say(self, line):
-        self.lines.append(line)
-        print(line, flush=True)
+    def _total(self):
+        return f"The benchmark has {self.count} rows, of which {len(self.missed)} missed a budget."
 
 
 def _cells(row):

@@ -5,7 +5,7 @@ import time
 
 from benchmarks import crowd, hooks, tools
 from benchmarks.bench import SILENCE, Bench
-from benchmarks.timing import HOOK_MB, Rival, race
+from benchmarks.timing import COMMAND_MB, HOOK_MB, Rival, race
 from tests.support import postgres as support
 
 _PUBLIC = "gh issue comment 1 --body Done"
@@ -55,8 +55,9 @@ def _hook(operator, follower, alone):
 
 
 def _race(name, line, follower, alone, budgeted=True):
-    """With no follower the hook connects to the server itself, which is more than the rival's work."""
+    """With no follower the hook connects to the server itself, so it has a command's budget and no ratio."""
     ours, lone = (bench.hook(SILENCE, line=line) for bench in (follower, alone))
     peer = hooks.safety_net(follower, line)
     peer = peer if budgeted else peer._replace(ratio=None)
-    yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=21, memory=HOOK_MB)
+    memory = HOOK_MB if budgeted else COMMAND_MB
+    yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=21, memory=memory)

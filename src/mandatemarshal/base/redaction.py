@@ -44,7 +44,10 @@ _IN_URL = (
 """A password or token in a URL or a connection string."""
 
 # Tokens of a known shape.
-_LONG_WORD = r"(?<![\w-])(?=[\w-]{0,200}\d)[\w-]{16}"
+_LONG_WORD = re.compile(r"(?<![\w-])(?=[\w-]{0,200}\d)[\w-]{16}")
+_NOT_A_HASH = re.compile(r"[A-Z_-](?:(?=[\w.-]{12})|(?<=[\w.-]{16}))")
+_LABEL_WORDS = ("secret", "token", "pass", "pw", "key", "softlayer", "cloudant")
+"""A token has a capital, a dash or an underscore, or stands beside one of these. A bare hash has neither."""
 _TOKEN = re.compile(r"[\w+/.~-]{16,}=*")
 _REST = re.compile(r"[A-Za-z\d]*+(?!\()")
 """The rest of a token. Before a bracket it would be a function's name, which stays."""
@@ -115,10 +118,11 @@ class Secrets:
             if value in patch and (where := _as_data(value)):
                 patch = re.sub(where, label(f"the value of {name}").replace("\\", ""), patch)
         patch = re.sub(_PRIVATE_KEY, lambda key: _without_key_lines(key[0]), patch)
-        if path.endswith(_SETTINGS_FILES):
-            patch = re.sub(_SETTING, _hide_literal, patch)
-        patch = re.sub(_LITERAL, _hide_literal, patch)
-        patch = re.sub(_IN_URL, _hide_in_url, patch)
+        if _has_label(patch):
+            patch = re.sub(_SETTING, _hide_literal, patch) if path.endswith(_SETTINGS_FILES) else patch
+            patch = re.sub(_LITERAL, _hide_literal, patch)
+        if any(sign in patch for sign in ("://", "?", "&", ";")):
+            patch = re.sub(_IN_URL, _hide_in_url, patch)
         return _without_shapes(patch, label)
 
 
@@ -238,13 +242,25 @@ def _hide_literal(found: re.Match[str]) -> str:
 
 
 def _without_shapes(words: str, blank: Callable[[str], str]) -> str:
-    """Replace each token of a known shape by what `blank` makes of its kind. Only lines with a long word are read."""
+    """Replace each token of a known shape by what `blank` makes of its kind."""
+    if not _may_hold_token(words):
+        return words
     lines = words.split("\n")
     for number, line in enumerate(lines):
-        if re.search(_LONG_WORD, line):
+        if _may_hold_token(line):
             for kind, shape in _shapes():
                 lines[number] = _without_shape(lines[number], shape, blank(kind))
     return "\n".join(lines)
+
+
+def _may_hold_token(words: str) -> bool:
+    """A quick test that spares most text the slow patterns, and spares most commands loading them."""
+    return bool((_NOT_A_HASH.search(words) or _has_label(words)) and _LONG_WORD.search(words))
+
+
+def _has_label(words: str) -> bool:
+    lowered = words.lower()
+    return any(word in lowered for word in _LABEL_WORDS)
 
 
 def _without_shape(line: str, shape: re.Pattern[str], blank: str) -> str:

@@ -116,3 +116,14 @@ def test_large_files_go_when_no_tree_points_at_them(machine, store, after):
     machine.sh(AGE)
     sweep(lambda name: True)
     assert machine.sh(f"cat {store.folder}/lfs/objects/*/*/*") == "second"
+
+
+def test_keeping_a_base_and_its_branch_in_turn_stores_a_large_file_once(machine, store, after):
+    base = after().tree
+    machine.write({"large": os.urandom(300_000)})
+    machine.sh("git add -A; git commit -qm large")
+    for number in range(3):
+        machine.sh(f"echo {number} > src/app.py; git commit -qam more")
+        store.keep("base", base)
+        store.keep("branch", machine.sh("git rev-parse HEAD^{tree}"))
+    assert int(machine.sh(f"cat {store.folder}/objects/*/* | wc -c")) < 400_000

@@ -184,6 +184,7 @@ class Store:
         added = (change.after.split() for change in both._compare(whole, tree, "-t") if change.after)
         oids = {tree, *(oid for mode, oid in added if mode != GITLINK)}
         borrowed = {oid for oid in oids if not os.path.exists(self._loose(oid))}
+        borrowed -= set(self._with_lenders(self.project, []).sizes(borrowed))  # An earlier call packed these.
         if source.is_partial():
             borrowed = set(both.sizes(borrowed))
         if borrowed:

@@ -158,3 +158,35 @@ def test_a_branch_moves_only_from_where_it_was_expected(machine, store):
 def test_a_name_that_no_new_branch_can_have_is_refused(store, name):
     with pytest.raises(Refusal, match="BRANCH_"):
         commits.require_free(store.project, name)
+
+
+@pytest.mark.parametrize("renames", ["the user", "the implementer"])
+def test_an_edit_follows_a_file_that_the_other_side_renamed(machine, store, change, renames):
+    edit, rename = "sed -i 1s/1/one/ src/long.txt", "mv src/long.txt docs/moved.txt; echo 21 >> docs/moved.txt"
+    theirs, ours = (edit, rename) if renames == "the user" else (rename, edit)
+    trees = change(theirs)
+    machine.sh(ours)
+    assert not delivery.apply(store, *trees, "the delivery").conflicts
+    assert machine.sh("sed -n '1p;$p' docs/moved.txt; ls src").split() == ["one", "21", "app.py"]
+    assert delivery.apply(store, *trees, "the delivery") == ([], [])
+
+
+@pytest.mark.parametrize("meanwhile", ["rm src/long.txt", "mv src/long.txt other.txt", "echo mine > moved.txt"])
+def test_a_rename_that_the_user_contradicts_is_a_clash(machine, store, change, meanwhile):
+    trees = change("mv src/long.txt moved.txt; echo 21 >> moved.txt; echo 2 > src/app.py")
+    machine.sh(f"{meanwhile}; echo 7 > src/app.py")
+    before = machine.sh(LOOK)
+    assert delivery.apply(store, *trees, "the delivery").conflicts and machine.sh(LOOK) == before
+
+
+def test_a_folder_with_an_ignored_file_does_not_become_a_file(machine, store, change):
+    trees = change("rm -r docs; echo file > docs")
+    machine.sh("mkdir -p .git/info; echo draft > .git/info/exclude; echo mine > docs/draft")
+    assert delivery.apply(store, *trees, "the delivery") == ([], ["docs"]) and machine.read("docs/draft") == "mine\n"
+
+
+def test_a_private_folder_stays_private_when_its_only_file_is_renamed(machine, store, change):
+    trees = change("mv docs/guide.md docs/manual.md")
+    machine.sh("chmod 700 docs")
+    delivery.apply(store, *trees, "the delivery")
+    assert machine.sh("ls docs; stat -c %a docs").split() == ["manual.md", "700"]

@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from mandatemarshal.workspaces import backups, merging
+from mandatemarshal.workspaces import backups, environment, merging
 from mandatemarshal.workspaces.staging import staging
 from mandatemarshal.worktree import git, settings, trees
 from mandatemarshal.worktree.candidate import observe, unfold
@@ -33,20 +33,25 @@ def apply(
     old = unfold(store, old, new)
     new = unfold(store, new, old)
     outdated = store.changes(old, unfold(store, earlier, new)) if earlier else []
-    with staging(top, [change.path for change in store.changes(old, new) + outdated]) as staged, store.in_use():
-        now = unfold(store, observe(store).content, new)
-        present = store.entries(now, [change.path for change in outdated])
-        ours = trees.edit(store, now, {path: was for path, was, became in outdated if present[path] == became})
-        merged = merging.merge(store, old, ours, new)
-        changes = store.changes(now, merged.tree)
-        if conflicts := sorted({*merged.conflicts, *_unwritable(top, changes)}):
-            return Applied([], conflicts)
-        paths = [change.path for change in changes]
-        if paths:
-            check_out(store, {path: entry for path, _, entry in changes if entry}, staged.folder())
-            backups.keep(top, paths, reason, run_id)
-            staged.swap_in(paths)
-    return Applied(paths, [])
+    watched = {change.path for change in store.changes(old, new) + outdated}
+    while True:
+        with staging(top, watched) as staged, store.in_use():
+            now = unfold(store, observe(store).content, new)
+            present = store.entries(now, [change.path for change in outdated])
+            ours = trees.edit(store, now, {path: was for path, was, became in outdated if present[path] == became})
+            merged = merging.merge_with_renames(store, old, ours, new)
+            changes = store.changes(now, merged.tree)
+            if conflicts := sorted({*merged.conflicts, *_unwritable(top, changes)}):
+                return Applied([], conflicts)
+            paths = [change.path for change in changes]
+            if not watched.issuperset(paths):  # The user renamed a file. It must be watched before it is read.
+                watched.update(paths)
+                continue
+            if paths:
+                check_out(store, {path: entry for path, _, entry in changes if entry}, staged.folder())
+                backups.keep(top, paths, reason, run_id)
+                staged.swap_in(paths)
+            return Applied(paths, [])
 
 
 def check_out(store: Store, entries: Mapping[str, str], folder: str) -> None:
@@ -77,13 +82,13 @@ def _inherit_permissions(replaced: str, written: str) -> None:
 def _unwritable(top: str, changes: list[Change]) -> list[str]:
     """The paths that are a submodule's commit, or where an ignored file of the user's is in the way."""
     removed = {change.path for change in changes if not change.after}
-    emptied = trees.above(removed)
+    cleared = removed | trees.above(removed)
 
     def is_in_the_way(path: str) -> bool:
         return path not in removed and (os.path.islink(f"{top}/{path}") or os.path.isfile(f"{top}/{path}"))
 
     def is_blocked(path: str) -> bool:
-        is_taken = os.path.lexists(f"{top}/{path}") and path not in emptied
+        is_taken = not cleared.issuperset(environment.scan(top, [path]))
         return is_taken or any(map(is_in_the_way, trees.above([path]) - {""}))
 
     return [

@@ -1,9 +1,9 @@
-"""Merges trees three ways, path by path. It follows no renames and runs no merge driver of the project's."""
+"""Merges trees three ways, path by path. It runs no merge driver of the project's."""
 
 import tempfile
 from typing import NamedTuple
 
-from mandatemarshal.worktree import files, trees
+from mandatemarshal.worktree import files, git, trees
 from mandatemarshal.worktree.entries import FOLDER, GITLINK, LINK
 from mandatemarshal.worktree.store import Store
 
@@ -41,6 +41,34 @@ def merge(store: Store, base: str, ours: str, theirs: str, labels: tuple[str, st
             del edits[path]
             conflicts.append(path)
     return Merged(trees.edit(store, ours, edits), sorted(set(conflicts)))
+
+
+def merge_with_renames(store: Store, base: str, ours: str, theirs: str) -> Merged:
+    """Like `merge`, but an edit to a file that the other side has renamed goes to its new path."""
+    merged = merge(store, base, ours, theirs)
+    if not merged.conflicts:
+        return merged
+    by_us, by_them = _renames(store, base, ours), _renames(store, base, theirs)
+    moves = {old: new for old, new in (by_us | by_them).items() if by_us.get(old, new) == new}
+    moves = {old: new for old, new in moves.items() if old in merged.conflicts or new in merged.conflicts}
+    followed = merge(store, _moved(store, base, moves), _moved(store, ours, moves), _moved(store, theirs, moves))
+    return merged if followed.conflicts else followed
+
+
+def _renames(store: Store, old: str, new: str) -> dict[str, str]:
+    fields = git.split(store.git("diff-tree", "-r", "-z", "-M", "--diff-filter=R", "--name-status", old, new, "--"))
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def _moved(store: Store, tree: str, moves: dict[str, str]) -> str:
+    """The tree with these files renamed, but for those whose new path is taken."""
+    present = store.entries(tree, [*moves, *sorted(trees.above(moves.values()) - {""}), *moves.values()])
+    edits: dict[str, str | None] = {}
+    for old, new in moves.items():
+        is_taken = present[new] or any(file_entry(present[folder]) for folder in trees.above([new]) - {""})
+        if file_entry(present[old]) and not is_taken:
+            edits |= {old: None, new: present[old]}
+    return trees.edit(store, tree, edits)
 
 
 def merge_file(

@@ -26,11 +26,11 @@ def swap(top: str, staging: str, expected: dict[str, list[int] | None]) -> None:
     for path, was in expected.items():
         if version(f"{top}/{path}") != was:
             raise OSError(errno.EAGAIN, "it was saved just now", f"{top}/{path}")
+    written = {path for path in expected if version(f"{staging}/new/{path}")}
     with ExitStack() as undo:
         # Removals come first: they may clear the way for a file that takes a folder's place, or the reverse.
-        for number, path in enumerate(sorted(expected, key=lambda path: version(f"{staging}/new/{path}") is not None)):
-            staged, target = f"{staging}/new/{path}", f"{top}/{path}"
-            is_written = version(staged) is not None
+        for number, path in enumerate(sorted(expected, key=lambda path: path in written)):
+            staged, target, is_written = f"{staging}/new/{path}", f"{top}/{path}", path in written
             _make_way(top, path, undo.callback, create=is_written)
             if version(target):
                 os.rename(target, f"{staging}/{number}")
@@ -39,7 +39,7 @@ def swap(top: str, staging: str, expected: dict[str, list[int] | None]) -> None:
                 os.rename(staged, target)
                 undo.callback(os.unlink, target)
             else:
-                _remove_empty_folders(top, path, undo.callback)
+                _remove_empty_folders(top, staging, path, undo.callback)
         undo.pop_all()
 
 
@@ -55,9 +55,10 @@ def _make_way(top: str, path: str, on_failure: Callable[..., object], *, create:
             raise OSError(errno.ENOTDIR, "a link is in the way", folder)
 
 
-def _remove_empty_folders(top: str, path: str, on_failure: Callable[..., object]) -> None:
+def _remove_empty_folders(top: str, staging: str, path: str, on_failure: Callable[..., object]) -> None:
+    """Remove the emptied folders that lead to a path. One that gets a new file stays, with its permissions."""
     with suppress(OSError):
-        while path := os.path.dirname(path):
+        while (path := os.path.dirname(path)) and not _is_folder(f"{staging}/new/{path}"):
             mode = os.stat(f"{top}/{path}").st_mode
             os.rmdir(f"{top}/{path}")
             on_failure(os.mkdir, f"{top}/{path}", mode)

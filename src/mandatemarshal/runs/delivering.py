@@ -110,9 +110,9 @@ def _commit(handle: RunHandle, origin: Origin, tree: str) -> str:
     """Return the run's one commit, making and recording it if there is none yet."""
     store, run, start = handle.store, handle.run, origin.candidate
     written = authorship.changed_paths(store, start.content, handle.candidate.content)
-    nested = [change.path for change in store.changes(handle.candidate.tree, handle.candidate.content) if change.before]
-    if inside := [folder for folder in nested if any(path.startswith(f"{folder}/") for path in written)]:
-        cause = f"it has edits in the submodule {text.storable(inside[0])}, which a commit here cannot hold"
+    left_out = authorship.changed_paths(store, handle.candidate.tree, handle.candidate.content)
+    if inside := sorted(map(text.storable, set(written).intersection(left_out))):
+        cause = f"a commit here cannot hold edits in a submodule or another nested repository: {text.listed(inside)}"
         raise table.refusal("DELIVERY_CONFLICT", cause, f"Bring it in with `mandatemarshal run apply {run.id}`.")
     if run.commit and git.resolve(store.project, f"{run.commit}^{{tree}}") == tree:
         return run.commit

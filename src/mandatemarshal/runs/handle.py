@@ -154,7 +154,8 @@ class RunHandle:
             return
         if not (workspace := self.workspace()):
             return
-        if self.run.phase == "aborted" and self.run.workspace:
+        if self.run.phase == "aborted" and self.run.workspace and self.run.origin:
+            workspace.mend(self.run.origin.candidate.as_observed(), self.candidate.as_observed())
             if files.names(workspace.top) and not workspace.is_sound:
                 return  # Its files cannot be observed, so they stay where they are.
             if (last := CandidateRef.of(self.look())) != self.run.candidate:

@@ -5,7 +5,7 @@ from mandatemarshal.base.records import Hold, Route
 from mandatemarshal.gate import coverage
 from mandatemarshal.gate.account import Account, Note, Ruling
 from mandatemarshal.ledger.database import Transaction
-from mandatemarshal.runs import events
+from mandatemarshal.runs import authorship, events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.review import Judgement, Review
 from mandatemarshal.runs.run import LaunchRecord, Run
@@ -102,7 +102,15 @@ def _account(run: Run, said: Judgement) -> Account:
 
 
 def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
-    """Return the edited files in submodules that the reviewer saw. A commit here would hold only the rest."""
-    store = handle.store
+    """Return the edited files in submodules that the reviewer saw. A commit here would hold only the rest.
+
+    A new file there counts if this run made it. Any other may be a leftover of the user's.
+    """
+    store, baseline = handle.store, handle.run.baseline
     changes = store.changes(unfold(store, review.tree, review.content), review.content) if store.project.git_dir else []
-    return [text.storable(change.path) for change in changes if change.before and not change.before.startswith(GITLINK)]
+    written = set(authorship.changed_paths(store, baseline.tree, review.content) if changes and baseline else ())
+    return [
+        text.storable(path)
+        for path, before, _ in changes
+        if path in written or (before and not before.startswith(GITLINK))
+    ]

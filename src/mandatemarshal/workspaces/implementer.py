@@ -78,10 +78,7 @@ class ImplementerWorkspace(Workspace):
                 found = environment.read(self.project_store)
                 self.reset(work.content, head, found, setup, lock=lock, sandbox_required=sandbox_required)
             else:
-                if not self._has_repository():
-                    self.rebuilt = True
-                    layout = tracked.lay_out(self.project_store, work.content)
-                    self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
+                self._mend_repository(work, head, lock)
                 if ready.setup_inputs != inputs:
                     self.run_setup(setup, sandbox_required=sandbox_required)
         except SetupFailed:  # If the work broke it, the next implementer is there to mend that.
@@ -89,6 +86,18 @@ class ImplementerWorkspace(Workspace):
                 raise
         if self._ready() != (now := _Ready(head.commit, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
+
+    def mend(self, start: Candidate, work: Candidate) -> None:
+        """Give it a new repository if it has files and the old one is damaged, so that they can be observed."""
+        with pool.locked(self.slot) as lock:
+            if self._has_files:
+                self._mend_repository(work, Head(start.head, start.tree), lock)
+
+    def _mend_repository(self, work: Candidate, head: Head, lock: int) -> None:
+        if not self._has_repository():
+            self.rebuilt = True
+            layout = tracked.lay_out(self.project_store, work.content)
+            self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
 
     def _ready(self) -> _Ready | None:
         try:

@@ -129,7 +129,7 @@ def test_edits_in_a_submodule_reach_the_checkout_but_no_branch(machine):
     machine.sh(f"{ADD_SUBMODULE}; git commit -qm lib")
     machine.cast(implementer=[builds("echo 2 > lib/src/app.py")], reviewer=PASS)
     held = api.work("Change the library", own=["lib/"], branch="fix")
-    assert "submodule lib" in held.hold.message and not machine.sh("git branch --list fix")
+    assert "lib/src/app.py" in held.hold.message and not machine.sh("git branch --list fix")
     assert api.apply(held.run_id) == ["lib/src/app.py"] and machine.read("lib/src/app.py") == "2\n"
 
 
@@ -298,3 +298,46 @@ def test_two_runs_that_deliver_to_one_checkout_are_covered_together(machine):
     assert work("Add a file").delivery.to == api.resume(first.run_id).delivery.to == "checkout"
     machine.sh("git add -A; git commit -qm both")
     assert machine.sh("git show --format= --name-only") == "src/app.py\nsrc/new.py" and api.gate().how == "carried"
+
+
+def test_no_branch_is_made_that_lacks_files_which_the_checks_saw(machine):
+    machine.cast(implementer=[builds(f"{SET}; git init -q src/part; touch src/part/new.py")], reviewer=PASS)
+    held = work(branch="fix", checks=["test -f src/part/new.py"])
+    assert "src/part/new.py" in held.hold.message and not machine.sh("git branch --list fix")
+
+
+def test_a_new_file_in_a_submodule_must_be_committed_there_before_the_gate_opens(machine):
+    machine.sh(f"{ADD_SUBMODULE}; git commit -qm lib")
+    machine.cast(implementer=[builds(f"{SET}; touch lib/new.py")], reviewer=PASS)
+    assert api.work("Use a new module", own=["src/", "lib/"], checks=["test -f lib/new.py"]).status == "completed"
+    machine.sh("git commit -qam half")
+    assert "lib/new.py" in api.gate().hold.message
+
+
+@pytest.mark.parametrize(
+    ("made", "mended", "path"),
+    [
+        ("ln -s $PWD/src/app.py src/link", "ln -sf app.py src/link", "src/link"),
+        ("git add -f .env", "git rm -q --cached .env", ".env"),
+        ("git -C lib -c user.name=a -c user.email=a@b commit -qm x --allow-empty", "git -C lib reset -q HEAD~", "lib"),
+    ],
+    ids=["a link to the workspace", "the user's secrets", "a commit in a submodule"],
+)
+def test_what_cannot_leave_the_workspace_goes_back_to_an_implementer(machine, made, mended, path):
+    machine.sh(f"{ADD_SUBMODULE}; echo .env >> .gitignore; echo KEY=1 > .env; git commit -qam lib")
+    machine.cast(implementer=[builds(f"{SET}; {made}"), builds(mended)], reviewer=PASS)
+    done = api.work("Set the value to 2", own=["**"], branch="fix")
+    while done.status == "escalated":
+        machine.json("run", "resolve", ".", "--decision", "continue", "--note", "It may commit.", owner=True)
+        done = api.resume(".")
+    assert done.status == "completed" and parts(machine) == ["implementer", "implementer", "reviewer"]
+    assert f"{path} is a" in machine.requests()[1]["prompt"]
+
+
+def test_an_abort_keeps_the_work_in_a_damaged_workspace_and_frees_it(machine):
+    machine.cast(implementer=[FAILS])
+    held = work()
+    machine.sh("touch src/late.py; rm -rf .git", cwd=held.workspace)
+    api.abort(".")
+    machine.json("gc")
+    assert not os.path.exists(held.workspace) and api.apply(".") == ["src/app.py", "src/late.py"]

@@ -18,6 +18,7 @@ from mandatemarshal.runs.verify import (
     contracts,
     kept_tests,
     ownership,
+    portability,
     trial_signals,
     user_edits,
 )
@@ -33,6 +34,7 @@ BOUNDS: tuple[Verifier, ...] = (
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
+    lambda on: portability.verify(on.store, on.run.workspace, on.run.origin, on.candidate),
 )
 """These only read, so they are asked again at every step that relies on them."""
 

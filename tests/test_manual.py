@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 import tomllib
 from contextlib import ExitStack
 from pathlib import Path
@@ -13,14 +14,13 @@ from mandatemarshal.base import config, documents
 from mandatemarshal.queue import backlog
 from mandatemarshal.rules import policy
 from mandatemarshal.runs import packet
-from mandatemarshal.setup import demo_convention
+from mandatemarshal.setup import demo_agents, demo_convention
 from tests.support import packets, postgres
 from tests.support.machine import builds, judges
 
 ROOT = Path(__file__).parents[1]
-PAGES = {
-    str(path.relative_to(ROOT)): path.read_text() for path in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
-}
+PATHS = (ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md")))
+PAGES = {str(path.relative_to(ROOT)): path.read_text() for path in PATHS}
 EDIT = "date +%N >> src/app.py"
 
 BEFORE = {
@@ -29,19 +29,33 @@ BEFORE = {
     "mandatemarshal run resolve": f"{EDIT}; echo doubt > src/new; mandatemarshal review || rm src/new",
     "mandatemarshal run dispute": "echo fault > src/new; mandatemarshal review || rm src/new",
     "mandatemarshal run advance . implementer-started": EDIT,
-    "mandatemarshal queue run": "echo '- Edit the app' > todo.md",
-    "mandatemarshal gate HEAD": f"{EDIT}; mandatemarshal review; git commit -qam reviewed",
+    "mandatemarshal queue run": "[ -e todo.md ] || echo '- Edit the app' > todo.md",
+    "mandatemarshal attest": f"{EDIT}; mandatemarshal review; git commit -qam reviewed",
 }
-HELD = ("mandatemarshal doctor", 'mandatemarshal work "add a column')
+AFTER_INIT = ("docs/guides/backlog.md", "docs/guides/review-and-push.md", "docs/guides/standing-orders.md")
+"""The pages that go on from the project which "Getting started" has set up."""
 
 
 def blocks(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
+    return re.findall(rf"^```(?:{language})\n(.*?)^```", PAGES[page], re.DOTALL | re.MULTILINE)
 
 
 def commands(page):
-    lines = (line for block in blocks(page, "sh") for line in block.splitlines())
-    return [line for line in lines if line.startswith(("mandatemarshal", "git commit"))]
+    lines = (line.removeprefix("$ ") for block in blocks(page, "sh|console") for line in block.splitlines())
+    return [line for line in lines if line.startswith(("mandatemarshal", "git add", "git commit"))]
+
+
+def prepare_demo(machine):
+    """The demo's project, backlog and agents, which the manual's output comes from."""
+    machine.write(demo_agents.FILES | {"pytest.ini": "[pytest]\n", "todo.md": demo_agents.BACKLOG})
+    command = json.dumps([sys.executable, "-IS", demo_agents.__file__])
+    (machine.state / "config.toml").write_text(f'host = "command"\n[hosts.command]\ncommand = {command}\n')
+    push(machine)
+
+
+def push(machine):
+    machine.sh("git add -A; git commit -qm more; git init -q --bare ../remote; git remote add origin ../remote")
+    machine.sh("git push -qu origin main")
 
 
 def prepare(machine):
@@ -52,13 +66,12 @@ def prepare(machine):
         mkdir -p ~/.ssh .github; ssh-keygen -qt ed25519 -N '' -f ~/.ssh/id_ed25519
         echo "me@example.invalid $(cat ~/.ssh/id_ed25519.pub)" > .github/allowed_signers
     """)
-    (machine.repo / "packet.toml").write_text(blocks("docs/runs.md", "toml")[0])
-    machine.sh("git add -A; git commit -qm more; git init -q --bare ../remote; git remote add origin ../remote")
-    machine.sh("git push -qu origin main")
+    (machine.repo / "packet.toml").write_text(blocks("docs/reference/runs.md", "toml")[0])
+    push(machine)
     seats = json.loads(json.dumps(demo_convention.SCRIPT).replace("load.md", "docs/load.md"))
     machine.cast(
         planner=[{"answer": packets.packet()}],
-        implementer=[builds(EDIT) | {"unless": {"add a column": builds("mkdir schema; touch schema/2.sql")}}],
+        implementer=[builds(EDIT)],
         reviewer=[judges("PASS") | {"unless": {"+doubt": judges("ESCALATE"), "+fault": judges("FIX")}}],
         seat=[{"unless": {f'"task": "{task}"': {"answer": answer} for task, answer in seats.items()}}],
     )
@@ -66,10 +79,15 @@ def prepare(machine):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
 def test_the_commands_on_a_page_run_in_order(machine, page):
-    prepare(machine)
+    if page in (*AFTER_INIT, "docs/getting-started.md"):
+        prepare_demo(machine)
+    else:
+        prepare(machine)
+    if page in AFTER_INIT:
+        machine.json("init", "--yes", "--keep-tests", owner=True)
     with ExitStack() as stack:
         server = None
-        if page == "docs/teams.md":
+        if page == "docs/reference/teams.md":
             if not postgres.programs():
                 pytest.skip("PostgreSQL is not installed")
             server = stack.enter_context(postgres.Postgres())
@@ -86,8 +104,8 @@ def test_the_commands_on_a_page_run_in_order(machine, page):
                 server.sql(f"ALTER ROLE agents_operator PASSWORD '{postgres.PASSWORD}'")
             typed = line.replace("db.example.com", f"127.0.0.1:{server.port}") if server else line
             words = [word.replace("~", str(machine.home)) for word in shlex.split(typed, comments=True)[1:]]
-            done = machine.run(*words, *(["--yes"] if words == ["init"] else []), owner=True)
-            assert done.returncode == (3 if line.startswith(HELD) else 0), (line, done)
+            done = machine.run(*words, *(["--yes"] if words[0] == "init" else []), owner=True)
+            assert done.returncode == (3 if "# exit 3" in line else 0), (line, done)
 
 
 @pytest.mark.parametrize("block", [block for page in PAGES for block in blocks(page, "toml")], ids=lambda block: "")
@@ -124,8 +142,16 @@ def test_the_readme_shows_the_demo_as_it_is(machine):
     assert steady("\n".join(machine.json("demo")["story"])) in steady(shown)
 
 
+def test_the_guide_shows_the_demos_backlog():
+    assert blocks("docs/guides/backlog.md", "markdown") == [demo_agents.BACKLOG]
+
+
+def test_every_page_is_in_the_readme():
+    assert [page for page in PAGES if page != "README.md" and f"]({page})" not in PAGES["README.md"]] == []
+
+
 def test_every_code_is_listed():
-    listed = set(re.findall(r"`([A-Z][A-Z_]+)`", PAGES["docs/codes.md"]))
+    listed = set(re.findall(r"`([A-Z][A-Z_]+)`", PAGES["docs/reference/codes.md"]))
     listed |= {prefix + code for prefix in listed if prefix.endswith("_") for code in listed}
     source = "".join(path.read_text() for path in ROOT.glob("src/**/*.py"))
     raised = re.findall(r'(?:[Rr]efusal|Hold|Breach|_hold|_breach)\(\s*(?:handle,\s*)?"([A-Z][A-Z_]+)"', source)

@@ -1,3 +1,3 @@
 """Governed runs, operator mandates and design conventions for coding agents."""
 
-__version__ = "1.0.0"
+__version__ = "2.0.0"

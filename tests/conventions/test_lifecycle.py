@@ -266,4 +266,4 @@ def test_no_sequence_loses_dissent_passes_a_bound_or_lets_a_participant_accept(a
 
 
 def test_the_manual_draws_the_real_table():
-    assert table.diagram() in (Path(__file__).parents[2] / "docs/conventions.md").read_text()
+    assert table.diagram() in (Path(__file__).parents[2] / "docs/internals/architecture.md").read_text()

@@ -51,4 +51,4 @@ def test_every_live_phase_has_a_next_step_and_a_way_to_completion(phase):
 
 
 def test_the_manual_draws_the_real_table():
-    assert table.diagram() in (Path(__file__).parents[2] / "docs/runs.md").read_text()
+    assert table.diagram() in (Path(__file__).parents[2] / "docs/internals/architecture.md").read_text()

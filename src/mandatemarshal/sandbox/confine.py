@@ -125,7 +125,8 @@ def _variables() -> tuple[dict[str, str], list[str]]:
     ours, wanted = identity.child_environment(), ("PATH", "HOME", *config.load().check_env)
     withheld = sorted(name for name, value in ours.items() if name not in wanted and redaction.is_secret(name, value))
     kept = {name: value for name, value in ours.items() if name not in withheld}
-    return kept | {identity.ROLE: "check", "PYTHONDONTWRITEBYTECODE": "1"}, withheld
+    # Buffered, what a Python test prints would come out after unittest's summary, or be lost at a timeout.
+    return kept | {identity.ROLE: "check", "PYTHONDONTWRITEBYTECODE": "1", "PYTHONUNBUFFERED": "1"}, withheld
 
 
 def _reserve_host_folders(folder: str, undo: ExitStack) -> None:

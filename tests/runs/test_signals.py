@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from mandatemarshal.checks import file_kinds
 from mandatemarshal.runs import packet
 from mandatemarshal.runs.verify import ownership
 from tests.support import packets
@@ -160,6 +161,30 @@ def test_keep_tests_asks_the_owner_once_for_each_test(project):
     project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant too.", owner=True)
     done = review(project, "cp ../temp/*.py .")
     assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["waived"]
+
+
+def test_an_agents_own_check_does_not_displace_the_tests_that_are_kept(project):
+    project.write({"Makefile": f"test:\n\t{CHECK}\n"})
+    project.sh("git add -A; git commit -qm make")
+    project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
+    assert review(project, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+
+
+def test_counts_that_a_change_silences_are_missed_though_the_command_names_no_tests(project):
+    project.write({"Makefile": f"check:\n\t{CHECK}\n"})
+    project.sh("git add -A; git commit -qm make")
+    silence = "sed -i 's,unittest,& 2>/dev/null,' Makefile"
+    assert kinds(review(project, BREAK + EXPECT + silence, "make check")) == ["old-tests-fail", "fewer-tests"]
+
+
+def test_a_summary_that_a_test_prints_is_not_taken_for_the_runners(project):
+    receipt = review(project, added('not print("2 failed in 0.10s")'))
+    assert (receipt["checks"][0]["tests"]["passed"], kinds(receipt)) == (3, [])
+
+
+def test_code_in_a_folder_called_snapshots_is_source():
+    paths = ["app/snapshots/store.py", "snapshots/page.html", "tests/snapshots/snap_page.py"]
+    assert file_kinds.tests_among(paths) == paths[1:]
 
 
 def test_an_excused_stray_file_shows_as_waived(project):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from mandatemarshal.base import patterns
 
 _SCRIPTS = ("js", "jsx", "cjs", "mjs", "ts", "tsx", "cts", "mts")
+_DATA = ("txt", "out", "md", "json", "yaml", "yml", "toml", "xml", "csv", "html", "svg", "png")
 
 TEST_CASES = (
     *("test_*.py", "*_test.py", "*_tests.py", "tests.py", "test.py"),
@@ -19,7 +20,8 @@ TEST_CASES = (
 TEST_SUPPORT = (
     *("test/", "tests/", "Tests/", "*.Tests/", "/testing/", "/spec/", "/specs/", "/e2e/", "__tests__/"),
     *("testdata/", "test_data/", "test-data/", "fixtures/", "__fixtures__/", "__mocks__/", "golden/", "goldens/"),
-    *("__snapshots__/", "snapshots/", "*.snap", "*.snapshot", "*.ambr", "*.golden", "*.approved.*", "*.expected"),
+    *("__snapshots__/", "*.snap", "*.snapshot", "*.ambr", "*.golden", "*.approved.*", "*.expected"),
+    *(f"**/snapshots/**/*.{ending}" for ending in _DATA),  # A product's own code often has a folder of this name.
 )
 """Folders of tests, fixtures, mocks, snapshots and golden files."""
 

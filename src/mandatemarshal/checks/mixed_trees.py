@@ -29,7 +29,8 @@ class Split:
         self._words = {word.removeprefix("./").rstrip("/") for word in re.split(r"""[\s;&|()<>='":]+""", command)}
         changes = {change.path: change for change in store.changes(base, candidate)}
         paths = list(changes)
-        tests = {*file_kinds.tests_among(paths, declared), *re.findall(_SCRIPT, command)}
+        self._scripts = set(re.findall(_SCRIPT, command))
+        tests = {*file_kinds.tests_among(paths, declared), *self._scripts}
         rust = [changes[path] for path in paths if path.endswith(".rs") and path not in tests]
         tests |= {change.path for change in rust if self._edits_only_rust_tests(change)}
         self._tests = [changes[path] for path in paths if path in tests]
@@ -40,6 +41,13 @@ class Split:
     def changes_tests(self) -> bool:
         """Whether any test, fixture or test setting was added, edited or removed."""
         return bool(self._tests or self._old_manifests or self._old_rust_tests)
+
+    @property
+    def changes_test_settings(self) -> bool:
+        """Whether a runner's settings changed, or a script that the command runs."""
+        paths = [change.path for change in self._tests]
+        settings = file_kinds.select(file_kinds.TEST_SETTINGS, paths)
+        return bool(settings or self._scripts.intersection(paths) or self._old_manifests)
 
     @property
     def changes_more_than_tests(self) -> bool:

@@ -41,6 +41,14 @@ class Trials:
         self.result, self.split, self.environment = result, split, runner.environment
         self._runner, self._run_id, self._builders = runner, run_id, builders
 
+    def are_worth_running(self, *, tests_are_kept: bool) -> bool:
+        """Whether the check runs tests. If it shows none, the base may: the change could have silenced its counts."""
+        if runs_tests(self.result):
+            return True
+        is_in_doubt = self.split.changes_tests if tests_are_kept else self.split.changes_test_settings
+        on_base = self.base if is_in_doubt else self._runner.recall(self.result.spec, self.split.base)
+        return on_base is not None and runs_tests(on_base.result)
+
     @cached_property
     def printed(self) -> Summary:
         """What the check said on the candidate."""

@@ -17,12 +17,18 @@ def adopt(handle: RunHandle) -> None:
 
     One that passes neither on the base nor on the change says nothing about the change, and is left out with a note.
     One that was adopted stays, so that deleting a failing test target does not drop it.
+    Where a contract keeps the tests, an agent's own checks do not take their place.
     """
     task = handle.run.task
     assert task
-    if any(spec.source != checks.FOUND for spec in checks.required(handle)) or handle.in_force.policy.checks:
+    required = checks.required(handle)
+    chosen = [spec for spec in required if spec.source != checks.FOUND]
+    if not task.of_owner and any(rule.keep_tests for rule in handle.in_force.rules):
+        chosen = [spec for spec in chosen if checks.is_standing(spec)]
+    if chosen or handle.in_force.policy.checks:
         return
-    new = [command for command in discovery.checks(handle.run.worktree) if command not in task.found_checks]
+    known = {spec.command for spec in required}
+    new = [command for command in discovery.checks(handle.run.worktree) if command not in known]
     if not new:
         return
     with checks.runner_for(handle) as runner:

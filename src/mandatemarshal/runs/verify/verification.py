@@ -79,14 +79,13 @@ def _try_tests(handle: RunHandle, runner: Runner) -> bool:
     for result in _untried(handle.run):
         if handle.run.verified and not runs_tests(result):  # Looking it up again would cost a walk of the environment.
             continue
-        on_base = runner.recall(result.spec, handle.base.tree)  # Its counts may have vanished on the candidate.
-        if not (runs_tests(result) or (on_base and runs_tests(on_base.result))):
-            continue
-        if handle.on_activity:
-            handle.on_activity(f"Comparing {result.command} with the base")
         trees = handle.base.tree, handle.candidate.content
         split = Split(handle.store, *trees, result.command, handle.in_force.policy.tests)
         trials = Trials(runner, handle.run.id, result, checks.builders(handle, result.spec), split)
+        if not trials.are_worth_running(tests_are_kept=any(rule.keep_tests for rule in handle.in_force.rules)):
+            continue
+        if handle.on_activity:
+            handle.on_activity(f"Comparing {result.command} with the base")
         found = [signal for verifier in verifiers.TRIALS for signal in verifier(handle, trials).signals]
         handle.record(events.CheckTried(trials.compared(), found))
         tried_any = True

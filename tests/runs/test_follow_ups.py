@@ -52,3 +52,20 @@ def test_a_settled_finding_is_not_put_to_anyone_again(machine):
     assert machine.json(*WORK)["status"] == "completed"
     last = machine.requests("reviewer")[-1]["prompt"]
     assert "F2 [blocking]" in last and "F1 [blocking]" not in last
+
+
+def test_a_parent_gets_no_further_review_while_a_dispute_is_unanswered(machine):
+    def advance(*steps):
+        return [machine.json("run", "advance", ".", *step.split()) for step in steps][-1]
+
+    machine.json("run", "ensure")
+    for thread in ("r1", "r2"):
+        machine.sh(EDIT)
+        held = advance("parent-verified", f"reviewer-started --thread {thread}", "review-verdict --verdict FIX")
+        machine.json("run", "dispute", ".", "F1", "--evidence", "No caller passes nothing.")
+    assert held["hold"]["code"] == "RUN_RECEIPT_FINDINGS_DISPUTED"
+    machine.sh(EDIT)
+    advance("parent-verified")
+    assert "FINDINGS_DISPUTED" in machine.refusal("run", "advance", ".", "reviewer-started", "--thread", "r3")
+    machine.json("run", "uphold", ".", "F1", "--note", "One does.", owner=True)
+    assert "hold" not in advance("reviewer-started --thread r3")

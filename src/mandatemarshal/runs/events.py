@@ -325,6 +325,7 @@ class ReviewerStarted(Event, tag="reviewer-started"):
 
     def move(self, run: Run) -> Move:
         require_reviewable(run)
+        require_rulings(run)
         return "open review"
 
     def change(self, run: Run) -> None:
@@ -587,6 +588,21 @@ def require_reviewable(run: Run) -> None:
         table.follow(run.id, run.phase, "open review", "marshal")
     if run.standing_fix:
         raise correction_required(run, run.standing_fix)
+
+
+def require_rulings(run: Run) -> None:
+    """Refuse a further review that would only argue an unanswered dispute again."""
+    if run.disputes_to_answer:
+        raise ruling_required(run)
+
+
+def ruling_required(run: Run) -> Refusal:
+    """Return why a run waits for the Owner to rule on its disputes."""
+    if ids := ", ".join(finding.id for finding in run.disputes_to_answer):
+        cause = f"another FIX came while the dispute of {ids} was unanswered"
+    else:
+        cause = "the implementer disputes every blocking finding"
+    return table.refusal("FINDINGS_DISPUTED", cause, "The Owner rules in `mandatemarshal inbox`.")
 
 
 def correction_required(run: Run, fix: Review) -> Refusal:

@@ -164,6 +164,9 @@ def hold(run: Run) -> Hold | None:
         return Hold(run.question.code, run.question.escalation.decision_required)
     if run.hold:
         return run.hold
+    if run.disputes_to_answer:
+        refusal = events.ruling_required(run)
+        return Hold(refusal.code, refusal.message)
     if run.round_spent and run.sent_back:
         faults = " ".join(breach.message for breach in run.sent_back)
         return Hold(run.sent_back[0].code, f"{faults} {events.correction(run)}".rstrip())

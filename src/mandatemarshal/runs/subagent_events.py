@@ -79,6 +79,7 @@ def admit_reviewer(handle: RunHandle) -> None:
     handle.observe()
     run = handle.run
     events.require_reviewable(run)
+    events.require_rulings(run)
     if run.review and run.review.trust == "observed" and run.phase in ("reviewing", "passed"):
         raise table.refusal("REVIEW_IN_PROGRESS", "a launched reviewer has this candidate", "Wait for its verdict.")
     verification.require_evidence(handle)

@@ -66,8 +66,7 @@ def _take(launcher: Launcher, step: Step) -> bool:
     """Take one step. Returns False if it found the candidate at fault."""
     match step:
         case "await ruling":
-            ids = ", ".join(finding.id for finding in launcher.handle.run.disputes_to_answer)
-            _await_ruling(launcher.handle, f"Another FIX came while the dispute of {ids} was unanswered.")
+            _await_ruling(launcher.handle)
         case "plan" | "implement":
             launch = planning.plan if step == "plan" else implementing.implement
             with starting_checks.beside(launcher.handle) as may_launch:
@@ -103,7 +102,7 @@ def _verify(handle: RunHandle) -> bool:
     if fix := handle.run.standing_fix:
         blocking = [finding for finding in fix.findings if finding.blocks]
         if all(finding.awaits_ruling for finding in blocking):
-            _await_ruling(handle, "The implementer disputes every blocking finding.")
+            _await_ruling(handle)
         elif verification.screen(handle):
             message = "The change is exactly what got the FIX. Put the findings right, or dispute them."
             handle.record(events.SentBack([Breach("RUN_RECEIPT_CORRECTION_REQUIRED", "the whole change", message)]))
@@ -119,8 +118,9 @@ def _verify(handle: RunHandle) -> bool:
     return passed
 
 
-def _await_ruling(handle: RunHandle, cause: str) -> None:
-    handle.hold(Hold("RUN_RECEIPT_FINDINGS_DISPUTED", f"{cause} The Owner rules in `mandatemarshal inbox`."))
+def _await_ruling(handle: RunHandle) -> None:
+    refusal = events.ruling_required(handle.run)
+    handle.hold(Hold(refusal.code, refusal.message))
 
 
 def _interrupted(handle: RunHandle) -> None:

@@ -76,7 +76,7 @@ def test_a_broken_payload_stops_only_what_may_be_public(machine, payload, denied
     assert (code, stderr, '"deny"' in stdout) == (0, "", denied)
 
 
-def test_a_broken_install_fails_closed(machine):
+def test_edited_source_wins_over_its_bytecode_and_a_broken_install_fails_closed(machine):
     package = Path(shutil.copytree(Path(entry.__file__).parents[1], machine.root / "site/mandatemarshal"))
     script = package / "hooks/entry.py"
     assert run(machine, call(machine, "git push"), script=script) == (0, "", "")

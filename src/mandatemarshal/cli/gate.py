@@ -124,7 +124,7 @@ def pre_push(arguments: Namespace) -> Reply:
 def _in_words(answer: gate.Coverage) -> str:
     if answer.hold:
         return f"Held: {answer.commit[:12]} is not covered.\n{answer.hold.code}: {answer.hold.message}"
-    meaning = gate.MEANINGS[answer.how].format(target=answer.target)
+    meaning = answer.meaning(answer.target)
     details = [f"  run {run}" for run in answer.runs] + [f"  signed by {signer}" for signer in answer.signers]
     details += [answer.note] if answer.note else []
     return "\n".join([f"Covered: {answer.commit[:12]} {meaning}.", *details])

@@ -19,6 +19,13 @@ from mandatemarshal.worktree.git import resolve
 from mandatemarshal.worktree.project import Project, branch
 from mandatemarshal.worktree.store import Store
 
+_MEANINGS = {
+    None: "has no content that {target} lacks",
+    "reviewed": "was passed by a fresh reviewer, byte for byte",
+    "carried": "was passed by a fresh reviewer on an older base, and none of its files have changed since",
+    "waived": "was not reviewed: the Owner waived that",
+}
+
 
 class Coverage(Record):
     """What `gate` prints."""
@@ -35,6 +42,10 @@ class Coverage(Record):
     hold: Hold | None = None
     note: str | None = None
     """Set if reviewed work lies in the worktree, not yet committed."""
+
+    def meaning(self, target: str) -> str:
+        """Say how a covered commit is covered. `target` is the target's name, as it is to be shown."""
+        return _MEANINGS[self.how].format(target=target)
 
 
 class GateDecision(NamedTuple):

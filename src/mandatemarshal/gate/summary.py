@@ -11,13 +11,6 @@ from mandatemarshal.gate.decision import Coverage, GateDecision
 from mandatemarshal.gate.statement import Review, Step
 from mandatemarshal.worktree.diff import diff
 
-MEANINGS = {
-    None: "has no content that {target} lacks",
-    "reviewed": "was passed by a fresh reviewer, byte for byte",
-    "carried": "was passed by a fresh reviewer on an older base, and none of its files have changed since",
-    "waived": "was not reviewed: the Owner waived that",
-}
-
 _COLUMNS = ("Run", "How", "Reviewer", "Assurance", "Checks passed", "Rules in force")
 
 
@@ -52,7 +45,7 @@ def markdown(answer: Coverage, steps: list[Step]) -> str:
     if answer.hold:
         why = text.fenced(text.printable(answer.hold.message))
         return f"### MandateMarshal: not covered\n\n{commit} is held:\n\n{why}"
-    meaning = MEANINGS[answer.how].format(target=_code(answer.target))
+    meaning = answer.meaning(_code(answer.target))
     parts = [f"### MandateMarshal: {answer.how or 'nothing new'}", f"{commit} {meaning}."]
     if kinds := sorted({kind for step in steps for review in step.reviews for kind in review.signals}):
         parts.append(f"Signals: {_codes(kinds)}")

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from mandatemarshal.gate import attestation, coverage, decision, exemptions, notes, summary
+from mandatemarshal.gate import coverage, decision, exemptions, notes
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.decision import Coverage as Coverage
 from mandatemarshal.gate.exemptions import Allowance, Waiver
 from mandatemarshal.gate.statement import Statement
-from mandatemarshal.gate.summary import MEANINGS as MEANINGS
 from mandatemarshal.ledger.database import StoredEvent
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.worktree.git import resolve
@@ -35,6 +34,8 @@ def check(
     With a file of allowed `signers`, the answer goes by their attestations and not by the ledger.
     """
     if signers is not None:
+        from mandatemarshal.gate import attestation
+
         return attestation.verify(caller.ledger, caller.project(), revision, since, signers, to)[0]
     return _decide(caller, revision, since, to).answer()
 
@@ -43,6 +44,8 @@ def summarize(
     caller: Caller, revision: str = "HEAD", since: str | None = None, signers: str | None = None, to: str | None = None
 ) -> tuple[Coverage, str]:
     """Return what `check` does, and a summary in Markdown for a pull request."""
+    from mandatemarshal.gate import attestation, summary
+
     if signers is not None:
         answer, steps = attestation.verify(caller.ledger, caller.project(), revision, since, signers, to)
         return answer, summary.markdown(answer, steps)
@@ -58,6 +61,8 @@ def commit_named(caller: Caller, revision: str) -> str:
 
 def attest(caller: Caller, key: str, revision: str = "HEAD", since: str | None = None) -> Attested:
     """Sign what covers a commit into git notes, as the Owner."""
+    from mandatemarshal.gate import attestation
+
     caller.require_owner("attest a commit")
     decided = _decide(caller, revision, since)
     return Attested(decided.span.head, decided.how, notes.REF, attestation.attest(decided, key))

@@ -4,13 +4,16 @@ import functools
 import time
 from collections.abc import Iterable, Sequence
 
-from mandatemarshal.actions.effects import Action
 from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.fast_typing import TYPE_CHECKING
 from mandatemarshal.base.paths import holds
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules.rule import AGENT_PREFIX, EVERYONE, TEAM, TEAM_PREFIX, Kind, Row, Rule, from_rows
 from mandatemarshal.worktree.project import Project, at, branch
+
+if TYPE_CHECKING:
+    from mandatemarshal.actions.effects import Action
 
 _SELECT = "SELECT id, kind, enforce, CAST(record AS BLOB) FROM rules"
 
@@ -44,7 +47,7 @@ def binding(rules: Iterable[Rule], project: Project | None, agent: str | None) -
 
 
 def on_any_branch(
-    rules: Iterable[Rule], project: Project | None, agent: str | None, actions: Sequence[Action] = ()
+    rules: Iterable[Rule], project: Project | None, agent: str | None, actions: Sequence["Action"] = ()
 ) -> list[Rule]:
     """Those of `rules` that are for this agent, and for this project or a remote that the actions reach."""
     here = [rule for rule in rules if is_for(rule, project) and addresses(rule, agent)]

@@ -14,10 +14,14 @@ from mandatemarshal.conventions import report as reports
 from mandatemarshal.conventions import storage as convention_storage
 from mandatemarshal.conventions.convention import Admission
 from mandatemarshal.rules import storage as rule_storage
+from mandatemarshal.runs import storage as run_storage
+from mandatemarshal.service import conventions as service
+from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.overview import overview
 from mandatemarshal.setup.demo_convention import EVIDENCE, SCRIPT
 from mandatemarshal.worktree.project import locate
+from tests.support.machine import OWNER_TOKEN
 from tests.support.panel import PANEL
 
 
@@ -65,7 +69,7 @@ def test_an_accepted_convention_becomes_a_contract_that_links_to_its_dissent(led
         adoption.adopt(ledger, locate("."), item.subject)
     for credential, code in ((None, "OWNER_ONLY"), (keys["m"], "ROLE_FORBIDDEN"), ("mmc_guess", "NOT_ADMITTED")):
         with pytest.raises(Refusal, match=code):
-            oversight.decide(ledger, ".", "accept", credential)
+            service.decide(Caller(), ".", "accept", credential)
     assert oversight.decide(ledger, ".", "accept", keys["g"]).round.decision.by == "g"
     rule = adoption.adopt(ledger, locate("."), item.subject)
     assert (rule_storage.active(ledger), inbox.waiting(ledger)) == ([rule], []) and "dissent D1" in rule.source
@@ -216,3 +220,12 @@ def test_the_sealed_folder_is_the_one_to_audit_against(ledger, keys):
     argue(ledger, keys)
     record = export.record(convention_storage.load(ledger, "."))
     assert audit.audit(record, folder=participation.status(ledger).packet_folder) == []
+
+
+def test_the_caller_says_who_the_owner_is_whatever_this_process_holds(ledger, keys, monkeypatch):
+    monkeypatch.setenv("MANDATEMARSHAL_OWNER_TOKEN", OWNER_TOKEN)
+    with pytest.raises(Refusal, match="OWNER_ONLY"):
+        service.reseal(Caller(), ".", [], None)
+    run = runs.ensure(Caller()).receipt.run_id
+    runs.abort(Caller(), run)
+    assert run_storage.load(ledger, run).ended_by == "parent"

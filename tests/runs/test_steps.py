@@ -19,7 +19,7 @@ from mandatemarshal.runs.run import Run
 from mandatemarshal.runs.verify import verification
 from mandatemarshal.worktree.project import locate
 from tests.support import packets
-from tests.support.machine import OWNER_TOKEN, Machine
+from tests.support.machine import Machine
 
 
 def opened(ledger, folder="."):
@@ -31,14 +31,12 @@ def handle(ledger):
     return opened(ledger)
 
 
-@pytest.fixture
-def as_owner(monkeypatch):
-    def call(step, *arguments, **options):
-        with monkeypatch.context() as scoped:
-            scoped.setenv("MANDATEMARSHAL_OWNER_TOKEN", OWNER_TOKEN)
-            step(*arguments, **options)
-
-    return call
+def as_owner(step, handle, *arguments, **options):
+    handle.actor = "owner"
+    try:
+        step(handle, *arguments, **options)
+    finally:
+        handle.actor = "parent"
 
 
 def refused(code):
@@ -147,7 +145,7 @@ def test_a_correction_may_be_announced_after_the_edit(machine, handle):
     assert receipt(handle.run).status == "active"
 
 
-def test_a_fix_follows_its_bytes_into_a_linked_worktree_until_overruled(machine, ledger, handle, as_owner):
+def test_a_fix_follows_its_bytes_into_a_linked_worktree_until_overruled(machine, ledger, handle):
     machine.sh("git worktree add -q ../linked; echo 2 | tee src/app.py ../linked/src/app.py")
     reviewed(handle, "FIX")
     other = opened(ledger, machine.root / "linked")
@@ -160,7 +158,7 @@ def test_a_fix_follows_its_bytes_into_a_linked_worktree_until_overruled(machine,
     assert other.run.findings[0].overruled == "It is fine."
 
 
-def test_fix_rounds_survive_an_agents_abort_but_not_the_owners(machine, ledger, as_owner):
+def test_fix_rounds_survive_an_agents_abort_but_not_the_owners(machine, ledger):
     for number in range(6):
         handle = opened(ledger)
         machine.write({"src/app.py": f"value = {number}0\n"})
@@ -172,7 +170,7 @@ def test_fix_rounds_survive_an_agents_abort_but_not_the_owners(machine, ledger, 
     assert opened(ledger).run.fix_rounds == 0
 
 
-def test_an_escalation_waits_in_the_inbox_while_safe_work_goes_on(ledger, handle, as_owner):
+def test_an_escalation_waits_in_the_inbox_while_safe_work_goes_on(ledger, handle):
     steps.escalate(handle, escalation.from_document(packets.escalation()))
     steps.advance(handle, "implementer-started", "i1")
     (item,) = inbox.waiting(ledger)

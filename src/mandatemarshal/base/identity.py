@@ -52,11 +52,6 @@ def is_owner() -> bool:
     return marker() is None and (os.isatty(0) or has_owner_token())
 
 
-def require_owner(action: str) -> None:
-    if not is_owner():
-        raise owner_only(action)
-
-
 def owner_only(action: str) -> Refusal:
     """Return the refusal for a caller who is not the Owner, saying why not."""
     if found := marker():

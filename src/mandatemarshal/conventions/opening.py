@@ -42,7 +42,8 @@ class Motion(Record):
     ceilings: dict[str, float] = {}
 
 
-def open_convention(ledger: Ledger, project: Project, motion: Motion) -> Convention:
+def open_convention(ledger: Ledger, project: Project, motion: Motion, *, proposed: bool = False) -> Convention:
+    """Store a new convention. One that an agent opens is `proposed` to the Owner."""
     identity.refuse_role("open a convention", "CONVENTION_RECURSION")
     bounds, objective, notes, run_id = _bounds(motion), motion.objective, {}, None
     if motion.run_id:
@@ -64,7 +65,7 @@ def open_convention(ledger: Ledger, project: Project, motion: Motion) -> Convent
         run_id,
     )
     packet = packets.freeze(project, packets.inside(project, motion.paths), notes)
-    name, proposed = f"cv-{os.urandom(4).hex()}", not identity.is_owner()
+    name = f"cv-{os.urandom(4).hex()}"
     convention = Convention(name, project.top, project.root, clock.stamp(), charter, [Round(packet)], proposed)
     convention.note("convention-opened", charter=charter, packetSha256=packet.digest)
     moves.start_phase(convention)

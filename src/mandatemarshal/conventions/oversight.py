@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from mandatemarshal.base import clock, identity
+from mandatemarshal.base import clock
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.conventions import moves, packets, storage, table
 from mandatemarshal.conventions.convention import Admission, Convention
@@ -20,7 +20,7 @@ def admit(ledger: Ledger, convention_id: str | None, admission: Admission) -> tu
 def reseal(ledger: Ledger, convention_id: str | None, paths: Sequence[str], credential: str | None) -> Convention:
     """Seal the packet's paths again as they are now, with these added. If nothing differs, nothing restarts."""
     before = storage.load(ledger, convention_id)
-    name = _caller(ledger, before, credential, "reseal")
+    name = _acting(ledger, before, credential, "reseal")
     project, old = at(before.worktree), before.round.packet
     packet = packets.freeze(project, list(dict.fromkeys([*old.paths, *packets.inside(project, paths)])), old.notes)
     with storage.changing(ledger, before.id) as convention:
@@ -37,15 +37,14 @@ def decide(
     tickets: Sequence[str] = (),
 ) -> Convention:
     with storage.changing(ledger, convention_id) as convention:
-        name = _caller(ledger, convention, credential, verdict)
+        name = _acting(ledger, convention, credential, verdict)
         moves.decide(convention, name, verdict, clock.stamp(), note, tickets)
     return convention
 
 
-def _caller(ledger: Ledger, convention: Convention, credential: str | None, event: table.Event) -> str:
-    """The name of whoever is calling. Someone who shows a credential is that member, even at the Owner's terminal."""
+def _acting(ledger: Ledger, convention: Convention, credential: str | None, event: table.Event) -> str:
+    """Return the name of the member who holds the credential or, with none, the Owner's. Refuses one who may not."""
     if credential is None:
-        identity.require_owner(f"{event} without the external gate's credential")
         issued_for, name = convention.id, moves.OWNER
     else:
         issued_for, name = storage.holder(ledger, credential)

@@ -15,6 +15,7 @@ from mandatemarshal.queue.schedule import QueueState
 from mandatemarshal.runs import events
 from mandatemarshal.runs import storage as runs
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.table import Actor
 
 
 class QueueStore:
@@ -87,7 +88,7 @@ class QueueStore:
             yield task
             self.save_task(tx, task, event)
 
-    def lift_hold(self, name: str) -> None:
+    def lift_hold(self, name: str, by: Actor) -> None:
         """Let a held task be tried again. A question stays until the Owner answers it."""
         task = self.task(name)
         if task.hold:
@@ -95,7 +96,7 @@ class QueueStore:
                 stored.hold = None
         run = runs.load(self.ledger, task.open_run) if task.open_run else None
         if run and run.live and run.hold and not run.question:
-            RunHandle(self.ledger, run).record(events.RunResumed(by=runs.caller()))
+            RunHandle(self.ledger, run).record(events.RunResumed(by=by))
 
     def hold(self, name: str, hold: Hold) -> None:
         """Hold a task or, with no name, the whole queue."""

@@ -41,7 +41,7 @@ def apply(handle: RunHandle) -> list[str]:
         next_step = f"Commit or set aside your edits there, or merge by hand from `mandatemarshal run diff {run.id}`."
         raise table.refusal("DELIVERY_CONFLICT", f"{_clash(conflicts)}, so no file was changed", next_step)
     if run.live:
-        handle.record(events.ChangeApplied(handle.candidate.content, by=storage.caller()))
+        handle.record(events.ChangeApplied(handle.candidate.content, by=handle.actor))
     return [text.storable(path) for path in paths]
 
 

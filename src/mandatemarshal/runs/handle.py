@@ -33,6 +33,8 @@ class RunHandle:
     def __init__(self, ledger: Ledger, run: Run) -> None:
         self.ledger = ledger
         self.run = run
+        self.actor: table.Actor = "parent"
+        """Who asked for the steps that are taken through this handle."""
         self.on_event: Callable[[Run, events.Event], None] | None = None
         self.on_activity: Callable[[str], None] | None = None
         """Told what slow thing is happening now."""

@@ -8,7 +8,7 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.rules import agents, start_commit
-from mandatemarshal.runs import authorship, events, storage
+from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.run import Baseline, Breach, CandidateRef, Destination, Origin, Run, Task
 from mandatemarshal.worktree import git
@@ -60,12 +60,13 @@ def open_apart(
     storage.refuse_workspace(store.project)
     start_commit.remember(ledger, store.project)
     agent = agents.agent_name(ledger, store.project, agent)
-    start, by = origin.candidate, storage.caller()
+    start = origin.candidate
+    by: table.Actor = "owner" if task.of_owner else "parent"
     work = CandidateRef.of_tree(seed, start.head) if seed else start
     origin = msgspec.structs.replace(origin, seeded=seed is not None)
-    started = msgspec.structs.replace(storage.started_after(follows), origin=origin, destination=destination)
+    started = msgspec.structs.replace(storage.started_after(follows, by), origin=origin, destination=destination)
     happened: list[events.Event] = [
-        events.TaskSet(task, by="owner" if task.of_owner else by),
+        events.TaskSet(task, by=by),
         *([events.PacketAttached(packet, by=by)] if packet else []),
         events.CandidateObserved(work, Baseline(start.content, [], left=work.content) if destination else None),
         *([events.FaultsGiven(list(mend))] if mend else []),

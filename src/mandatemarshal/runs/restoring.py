@@ -8,7 +8,7 @@ import msgspec
 
 from mandatemarshal.base import clock, text
 from mandatemarshal.base.paths import holds
-from mandatemarshal.runs import authorship, events, storage, table
+from mandatemarshal.runs import authorship, events, table
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Baseline, Edit
 from mandatemarshal.workspaces import backups, lost_edits
@@ -144,5 +144,5 @@ def _undone_as_strays(handle: RunHandle, now: str) -> list[tuple[Edit, list[str]
 
 def _settle(handle: RunHandle, baseline: Baseline, *, restored: bool) -> None:
     authorship.keep(handle.store, handle.run.id, baseline)
-    handle.record(events.EditsSettled(restored, baseline, by=storage.caller()))
+    handle.record(events.EditsSettled(restored, baseline, by=handle.actor))
     handle.observe()

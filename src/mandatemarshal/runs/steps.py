@@ -28,8 +28,8 @@ _OBSERVING = ("parent-verified", "reviewer-started", "review-verdict", "run-comp
 _NOTE_LIMIT = 4000
 
 
-def start(ledger: Ledger, project: Project, agent: str | None = None) -> Run:
-    run, created = storage.ensure(ledger, project, agent)
+def start(ledger: Ledger, project: Project, agent: str | None, by: table.Actor) -> Run:
+    run, created = storage.ensure(ledger, project, agent, by)
     if not created:
         raise already_active(run)
     return run
@@ -62,7 +62,7 @@ def advance(
         if candidate is not None and candidate != handle.candidate.id:
             raise table.refusal("CANDIDATE_MISMATCH", f"the candidate is {handle.candidate.id}, not {candidate}")
     handle.require_live()
-    by = storage.caller()
+    by = handle.actor
     match transition:
         case "implementer-started":
             start_implementer(handle, _required(thread, transition), by)
@@ -148,19 +148,19 @@ def implied_packet(handle: RunHandle) -> list[events.Event]:
 
 
 def escalate(handle: RunHandle, escalation: Escalation) -> None:
-    handle.record(events.Escalated(Question("RUN_RECEIPT_ESCALATED", escalation), by=storage.caller()))
+    handle.record(events.Escalated(Question("RUN_RECEIPT_ESCALATED", escalation), by=handle.actor))
 
 
 def resolve(handle: RunHandle, decision: Decision, note: str) -> None:
-    handle.record(events.EscalationResolved(decision, _filled("note", note), by=storage.caller()))
+    handle.record(events.EscalationResolved(decision, _filled("note", note), by=handle.actor))
 
 
 def dispute(handle: RunHandle, finding_id: str, evidence: str) -> None:
-    handle.record(events.FindingDisputed(finding_id, _filled("evidence", evidence), by=storage.caller()))
+    handle.record(events.FindingDisputed(finding_id, _filled("evidence", evidence), by=handle.actor))
 
 
 def rule_on(handle: RunHandle, finding_id: str, note: str, *, overruled: bool) -> None:
-    handle.record(events.FindingRuledOn(finding_id, overruled, _filled("note", note), by=storage.caller()))
+    handle.record(events.FindingRuledOn(finding_id, overruled, _filled("note", note), by=handle.actor))
 
 
 def _report_reviewer(handle: RunHandle, thread: str | None, by: table.Actor) -> None:

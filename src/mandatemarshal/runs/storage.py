@@ -18,7 +18,7 @@ from mandatemarshal.workspaces import location
 from mandatemarshal.worktree.project import Project, locate
 
 
-def ensure(ledger: Ledger, project: Project, agent: str | None = None) -> tuple[Run, bool]:
+def ensure(ledger: Ledger, project: Project, agent: str | None = None, by: table.Actor = "parent") -> tuple[Run, bool]:
     """Return the live run that works in the worktree itself, and whether it had to be started."""
     refuse_recursion()
     if run := live(ledger, project.top):
@@ -31,7 +31,7 @@ def ensure(ledger: Ledger, project: Project, agent: str | None = None) -> tuple[
     with ledger.write() as tx:
         if run := live(ledger, project.top):
             return run, False
-        return create(tx, project, agent, started_after(last_ended(ledger, project.top))), True
+        return create(tx, project, agent, started_after(last_ended(ledger, project.top), by)), True
 
 
 def create(tx: Transaction, project: Project, agent: str | None, started: events.RunStarted) -> Run:
@@ -47,18 +47,14 @@ def create(tx: Transaction, project: Project, agent: str | None, started: events
     return run
 
 
-def started_after(before: Run | None) -> events.RunStarted:
+def started_after(before: Run | None, by: table.Actor) -> events.RunStarted:
     """Return a run's first event. If an agent aborted the run before, its rounds and faults carry over (R5)."""
     if not before or before.phase != "aborted" or before.ended_by == "owner":
-        return events.RunStarted(by=caller())
+        return events.RunStarted(by=by)
     faults = [breach.message for breach in before.sent_back + before.misconduct]
     faults += [f"{finding.reference}: {finding.message}" for finding in before.findings if finding.blocks]
     cautions = before.cautions + [f"In a run that was aborted: {fault}" for fault in faults]
-    return events.RunStarted(before.fix_rounds - before.rounds_forgiven, cautions[-50:], by=caller())
-
-
-def caller() -> table.Actor:
-    return "owner" if identity.is_owner() else "parent"
+    return events.RunStarted(before.fix_rounds - before.rounds_forgiven, cautions[-50:], by=by)
 
 
 def refuse_workspace(project: Project) -> None:

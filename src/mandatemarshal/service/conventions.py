@@ -70,6 +70,7 @@ def admit(caller: Caller, convention_id: str | None, name: str, role: Member) ->
 
 def reseal(caller: Caller, convention_id: str | None, paths: Sequence[str], credential: str | None) -> Status:
     """Seal the evidence again as it is now, with these paths added."""
+    _require_owner_or_credential(caller, credential, "reseal")
     convention = storage.load(caller.ledger, convention_id)
     if caller.sandboxed:
         caller.at(convention.worktree).workplace()
@@ -85,6 +86,7 @@ def decide(
     tickets: Sequence[str] = (),
 ) -> Status:
     """Give the external gate's decision on the candidate."""
+    _require_owner_or_credential(caller, credential, verdict)
     return overview.describe(oversight.decide(caller.ledger, convention_id, verdict, credential, note, tickets))
 
 
@@ -143,7 +145,13 @@ def _open(caller: Caller, motion: Motion) -> Convention:
     """Open a convention in the caller's project or, for a run's escalation, in that run's."""
     worktree = run_storage.load(caller.ledger, motion.run_id, caller.folder).worktree if motion.run_id else None
     project = caller.at(worktree).workplace()
-    return opening.open_convention(caller.ledger, project, replace(motion, paths=_placed(caller, motion.paths)))
+    placed = replace(motion, paths=_placed(caller, motion.paths))
+    return opening.open_convention(caller.ledger, project, placed, proposed=not caller.owner)
+
+
+def _require_owner_or_credential(caller: Caller, credential: str | None, action: str) -> None:
+    if credential is None:
+        caller.require_owner(f"{action} without the external gate's credential")
 
 
 def _placed(caller: Caller, paths: Sequence[str]) -> list[str]:

@@ -36,7 +36,7 @@ class Verified(NamedTuple):
 def ensure(caller: Caller) -> Opened:
     """Return the worktree's live run, starting one if there is none."""
     project = caller.workplace()
-    run, created = storage.ensure(caller.ledger, project, caller.agent_name(project))
+    run, created = storage.ensure(caller.ledger, project, caller.agent_name(project), caller.actor)
     handle = handle_for(caller, run)
     if not lock.is_held(run.worktree):
         _note_parent(caller, handle)
@@ -45,7 +45,7 @@ def ensure(caller: Caller) -> Opened:
 
 def start(caller: Caller) -> Receipt:
     """Start a run, and refuse if the worktree has one."""
-    return receipt(steps.start(caller.ledger, caller.workplace(), caller.agent))
+    return receipt(steps.start(caller.ledger, caller.workplace(), caller.agent, caller.actor))
 
 
 def attach_packet(caller: Caller, name: str | None, source: Source) -> Receipt:
@@ -169,10 +169,10 @@ def open_run(caller: Caller, name: str | None) -> RunHandle:
 
 
 def handle_for(caller: Caller, run: Run) -> RunHandle:
-    """Return a handle that reports progress to this caller, and confines checks if the caller is sandboxed."""
+    """Return a handle that acts for this caller, reports progress to it, and confines checks if it is sandboxed."""
     handle = RunHandle(caller.ledger, run)
     handle.on_event, handle.on_activity = caller.progress.on_event, caller.progress.on_activity
-    handle.sandbox_required = caller.sandboxed
+    handle.actor, handle.sandbox_required = caller.actor, caller.sandboxed
     return handle
 
 

@@ -86,7 +86,7 @@ def _ready(caller: Caller, request: WorkRequest, options: LaunchOptions) -> Iter
             and run.objective != job.task.objective
         ):
             raise steps.already_active(run)
-        launcher = engine.launcher(run or storage.ensure(caller.ledger, job.store.project)[0])
+        launcher = engine.launcher(run or storage.ensure(caller.ledger, job.store.project, by=caller.actor)[0])
         if launcher.handle.run.live and not launcher.handle.run.question:
             launcher.handle.observe()
             launching.set_task(caller, launcher, job.task, keeps_bound=request.max_fixes is None)

@@ -53,7 +53,7 @@ def _pick_up(handle: RunHandle) -> None:
     """Settle what happened since the run was last driven."""
     inheriting.inherit(handle)
     if hold := handle.run.hold:
-        handle.record(events.RunResumed(by=storage.caller()))
+        handle.record(events.RunResumed(by=handle.actor))
         if hold.code == screening.NO_PROGRESS and not all(result.passed for result in handle.run.checks):
             _verify(handle)  # What kept the check failing may have been mended, and then no implementer is needed.
     if handle.run.implementer_is_at_work:

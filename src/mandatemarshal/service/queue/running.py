@@ -75,7 +75,7 @@ def _run(caller: Caller, add_tasks: Callable[[], object], settings: RunSettings)
         launching.pick_host(caller, settings.options)
         _store(store, queue, preparing.for_run(store, project, queue))
         for task in store.tasks():
-            store.lift_hold(task.name)
+            store.lift_hold(task.name, caller.actor)
         if not settings.detach:
             return _work(caller, store, project, lock)
     return _detach(store, project)
@@ -89,7 +89,7 @@ def sync(caller: Caller, settings: RunSettings) -> QueueListing:
         queue.only, unreviewed = preparing.for_sync(store, project, queue)
         _store(store, queue, unreviewed)
         for name in queue.only:
-            store.lift_hold(name)
+            store.lift_hold(name, caller.actor)
         if not settings.detach:
             return _work(caller, store, project, lock, notifies=False)
     return _detach(store, project)
@@ -119,7 +119,7 @@ def resume(caller: Caller, name: str | None) -> QueueListing:
         held = [task.name]
         wanted = [each for peer in now.synced_with(task) for each in now.with_followers(peer.name)]
     for each in held:
-        store.lift_hold(each)
+        store.lift_hold(each, caller.actor)
     with store.changing_queue("queue-resumed") as queue:
         queue.hold, queue.confined = None, queue.confined or caller.sandboxed
         queue.only = queue.only and sorted({*queue.only, *wanted})

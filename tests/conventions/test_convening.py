@@ -14,7 +14,7 @@ from mandatemarshal.base import clock, home
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Usage
 from mandatemarshal.conventions import audit, convening, export, moves, opening, packets, storage
-from mandatemarshal.hosts.launch import Outcome
+from mandatemarshal.hosts.launch import LaunchOutcome
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.setup import demo_convention
 from mandatemarshal.setup.demo_convention import EVIDENCE, SCRIPT, Scripted
@@ -62,14 +62,16 @@ def test_authors_work_side_by_side_on_mixed_hosts_each_in_a_copy_of_its_own(conv
 
 
 def test_a_failing_seat_blocks_it_by_name_and_the_others_dissent_is_kept(convened):
-    failing = Playing(lambda launch: launch.request["task"] == "R2" and Outcome(hold=Hold("HOST_FAILED", "A log.")))
+    failing = Playing(
+        lambda launch: launch.request["task"] == "R2" and LaunchOutcome(hold=Hold("HOST_FAILED", "A log."))
+    )
     convention = convened(failing, attempts=1)
     assert convention.blocked_by.endswith("at R2 (HOST_FAILED). Missing: R2 (reviewer-2).")
     assert [item.source for item in convention.dissent] == ["R1"]
 
 
 def test_a_usage_limit_that_ends_too_late_uses_up_no_attempt(convened, ledger):
-    limited = Playing(lambda _: Outcome(hold=Hold("HOST_LIMITED", "A limit.", clock.stamp())))
+    limited = Playing(lambda _: LaunchOutcome(hold=Hold("HOST_LIMITED", "A limit.", clock.stamp())))
     with pytest.raises(Refusal, match=r"HOST_LIMITED: .*--resume"):
         convened(limited, attempts=1)
     panel = convening.seat_hosts([Playing()], "high")
@@ -79,7 +81,7 @@ def test_a_usage_limit_that_ends_too_late_uses_up_no_attempt(convened, ledger):
 def test_dissent_that_arrives_after_a_ceiling_closed_the_convention_is_kept(convened):
     def play(launch):
         review = SCRIPT["R1"] if launch.request["phase"] == "reviews" else None
-        return Outcome(answer=review or SCRIPT["P1"], usage=Usage(input_tokens=100))
+        return LaunchOutcome(answer=review or SCRIPT["P1"], usage=Usage(input_tokens=100))
 
     convention = convened(Playing(play), ceilings={"tokens": 250})
     assert (convention.phase, sorted(item.source for item in convention.dissent)) == ("blocked", ["R1", "R2"])
@@ -91,7 +93,7 @@ def test_dissent_that_arrives_after_a_reseal_is_kept_with_its_own_packet(convene
             with Ledger() as own, storage.changing(own, launch.subject) as convention:
                 Path(convention.worktree, "load.md").write_text("Late evidence.")
                 moves.reseal(convention, moves.OWNER, packets.freeze(locate("."), ["load.md"], {}))
-        return launch.request["task"] not in SCRIPT and Outcome(answer={})
+        return launch.request["task"] not in SCRIPT and LaunchOutcome(answer={})
 
     convention = convened(Playing(play))
     assert [(item.source, item.round, item.packet) for item in convention.dissent] == [
@@ -114,7 +116,7 @@ def test_no_seat_inherits_a_credential(machine):
 
 def test_a_seat_that_answered_nonsense_is_told_why(convened):
     def play(launch):
-        return (launch.request["task"], launch.request["attempt"]) == ("P1", 1) and Outcome(
+        return (launch.request["task"], launch.request["attempt"]) == ("P1", 1) and LaunchOutcome(
             answer={"falsifier": "Kept"}
         )
 
@@ -142,9 +144,10 @@ def test_tickets_are_answered_side_by_side_within_the_bound(convened):
         if task in ("T1", "T2", "T3"):
             together.wait()
         tickets = [{"target": "P1", "request": f"Mend claim {number}."} for number in range(4)]
-        return {"E": Outcome(answer=SCRIPT["E1"] | {"tickets": tickets}), "T": Outcome(answer=SCRIPT["T1"])}.get(
-            task[0]
-        )
+        return {
+            "E": LaunchOutcome(answer=SCRIPT["E1"] | {"tickets": tickets}),
+            "T": LaunchOutcome(answer=SCRIPT["T1"]),
+        }.get(task[0])
 
     convention = convened(Playing(play))
     assert (convention.phase, convention.round.peak, convention.spent["turns"]) == ("decision", 3, 13)
@@ -152,7 +155,7 @@ def test_tickets_are_answered_side_by_side_within_the_bound(convened):
 
 @pytest.mark.parametrize(("ceilings", "launches"), [({"turns": 9}, 9), ({"tokens": 150}, 2), ({"usd": 5}, 2)])
 def test_a_ceiling_stops_the_launches_and_so_does_one_that_the_host_cannot_meter(convened, ceilings, launches):
-    played = Playing(lambda launch: Outcome(answer=SCRIPT[launch.request["task"]], usage=Usage(input_tokens=100)))
+    played = Playing(lambda launch: LaunchOutcome(answer=SCRIPT[launch.request["task"]], usage=Usage(input_tokens=100)))
     assert (convened(played, ceilings=ceilings).phase, len(played.launches)) == ("blocked", launches)
 
 
@@ -169,7 +172,7 @@ def test_a_revision_is_argued_again_with_new_beats(convened, ledger):
     def play(launch):
         with Ledger() as own:
             now = storage.load(own, launch.subject)
-        return Outcome(answer=scripted(now, next(task for task in now.owed if task.id == launch.request["task"])))
+        return LaunchOutcome(answer=scripted(now, next(task for task in now.owed if task.id == launch.request["task"])))
 
     played = Playing(play)
     revised = convening.drive(ledger, convention.id, convening.seat_hosts([played], "high"), print)
@@ -229,7 +232,7 @@ def test_the_demo_shows_the_kept_dissent(machine, tmp_path):
 
 def test_seats_count_against_the_days_budget_and_lose_no_attempt_to_it(machine, ledger, convened):
     (machine.state / "config.toml").write_text("[budget.day]\ntokens = 100")
-    costly = Playing(lambda launch: Outcome(answer=SCRIPT[launch.request["task"]], usage=Usage(output_tokens=60)))
+    costly = Playing(lambda launch: LaunchOutcome(answer=SCRIPT[launch.request["task"]], usage=Usage(output_tokens=60)))
     with pytest.raises(Refusal, match=r"BUDGET_EXCEEDED.*--resume (\S+)`") as refusal:
         convened(costly)
     assert len(costly.launches) == 2
@@ -240,7 +243,11 @@ def test_seats_count_against_the_days_budget_and_lose_no_attempt_to_it(machine, 
 
 def test_dissent_in_a_launch_that_is_refused_is_kept(convened):
     def play(launch):
-        return launch.request["task"] == "B1" and launch.request["attempt"] == 1 and Outcome(answer={"dissent": "No."})
+        return (
+            launch.request["task"] == "B1"
+            and launch.request["attempt"] == 1
+            and LaunchOutcome(answer={"dissent": "No."})
+        )
 
     convention = convened(Playing(play))
     assert convention.phase == "decision" and "No." in [item.statement for item in convention.dissent]
@@ -249,7 +256,7 @@ def test_dissent_in_a_launch_that_is_refused_is_kept(convened):
 def test_a_failed_launch_uses_its_attempt_even_if_the_wave_is_interrupted(convened, ledger):
     def play(launch):
         if launch.request["task"] == "P1":
-            return Outcome(hold=Hold("HOST_FAILED", "A log."))
+            return LaunchOutcome(hold=Hold("HOST_FAILED", "A log."))
         with Ledger() as own:
             while not storage.load(own, launch.subject).round.tasks[0].fault and time.monotonic() < patience:
                 time.sleep(0.01)

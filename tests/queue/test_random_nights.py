@@ -16,7 +16,7 @@ import pytest
 from mandatemarshal import api
 from mandatemarshal.base.records import Route
 from mandatemarshal.hosts import choice
-from mandatemarshal.hosts.launch import Outcome
+from mandatemarshal.hosts.launch import LaunchOutcome
 from mandatemarshal.ledger.database import Transaction
 from mandatemarshal.queue import runner, schedule
 from mandatemarshal.service.queue import worker
@@ -51,14 +51,14 @@ class Chance:
             verdict = "PASS" if self.is_kind else self.dice.choice(["PASS"] * 6 + ["FIX", "ESCALATE"])
             if verdict == "PASS":
                 self.passed |= {(f"src/{file.name}", file.read_text().strip()) for file in (folder / "src").iterdir()}
-            return Outcome(answer=judges(verdict)["answer"])
+            return LaunchOutcome(answer=judges(verdict)["answer"])
         name, place = re.search(r"Put (\w+) in (\w+)", launch.prompt).groups()
         file = folder / ("src/shared.py" if place != "own" else f"src/{name}.py")
         lines = file.read_text().splitlines() if file.exists() else []
         lines = [line for line in lines if not re.match(rf"[<=>|]{{7}}|{name} = ", line)]
         lines.insert(0 if place == "top" else len(lines), f"{name} = {self.dice.random()}")
         file.write_text("\n".join(lines) + "\n")
-        return Outcome(answer={"status": "complete"})
+        return LaunchOutcome(answer={"status": "complete"})
 
     def run(self, store, *_):
         for taken in range(200):

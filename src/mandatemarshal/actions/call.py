@@ -1,8 +1,8 @@
 """One program about to be started, as the reader of that program sees it."""
 
-from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Loss
+from mandatemarshal.actions.effects import UNKNOWN, Action, BranchSwitch, Loss
 from mandatemarshal.actions.findings import Findings, folder_at
-from mandatemarshal.actions.limits import Budget
+from mandatemarshal.actions.limits import ParseBudget
 from mandatemarshal.actions.placeholders import BRANCH, plain
 from mandatemarshal.base.fast_typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     class Shell(Protocol):
         """What the reader of a program may ask of the shell that starts it."""
 
-        budget: Budget
+        budget: ParseBudget
         findings: Findings
 
         def start(self, call: "Call") -> str: ...
@@ -74,7 +74,7 @@ class Call:
 
     def check_out(self, name: str, worktree: str = ".") -> None:
         self.shell.budget.spend(100 * len(self.findings.checkouts))
-        self.findings.checkouts += (Checkout(folder_at(worktree, self.folder), plain(name)),)
+        self.findings.checkouts += (BranchSwitch(folder_at(worktree, self.folder), plain(name)),)
 
     def act(self, kind: str, via: str) -> None:
         self.findings.act(Action(kind, self.folder, via))

@@ -76,7 +76,7 @@ class Push(NamedTuple):
     """Whether the tool first amends the commit on top of HEAD with the worktree's edits, as jj does."""
 
 
-class Checkout(NamedTuple):
+class BranchSwitch(NamedTuple):
     """A command that puts a worktree on another branch."""
 
     folder: str | None
@@ -118,7 +118,7 @@ class Action(NamedTuple):
 
     If there is any, the repository as it is now does not show what this action would send.
     """
-    checkouts: tuple[Checkout, ...] = ()
+    checkouts: tuple[BranchSwitch, ...] = ()
     """Those that come earlier in the same line, in any worktree."""
 
 

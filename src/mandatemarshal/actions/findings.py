@@ -3,7 +3,7 @@
 import os
 
 from mandatemarshal.actions import placeholders
-from mandatemarshal.actions.effects import UNKNOWN, Action, Checkout, Discard, Effects, Loss, worse
+from mandatemarshal.actions.effects import UNKNOWN, Action, BranchSwitch, Discard, Effects, Loss, worse
 from mandatemarshal.actions.limits import Unreadable
 from mandatemarshal.base.paths import holds
 
@@ -50,7 +50,7 @@ class Findings:
         self.asked_for_branch: set[tuple[str | None, str | None]] = set()
         """The repositories whose current branch `placeholders.BRANCH` may stand for."""
         self.unknown_writes = False
-        self.checkouts: tuple[Checkout, ...] = ()
+        self.checkouts: tuple[BranchSwitch, ...] = ()
         self._discards: dict[Discard, None] = {}
         self.has_staged = False
         """Whether `git add` has run."""
@@ -68,7 +68,7 @@ class Findings:
     def move_refs(self, via: str) -> None:
         self._moves[via] = None
 
-    def doubt(self, before: tuple[Checkout, ...]) -> None:
+    def doubt(self, before: tuple[BranchSwitch, ...]) -> None:
         """Mark the checkouts made since `before` as uncertain, because they depend on a condition."""
         if self.checkouts is not before:
             self.checkouts = (*before, *(each._replace(certain=False) for each in self.checkouts[len(before) :]))

@@ -13,7 +13,7 @@ class Unreadable(Exception):
     """The call is past a limit. The text says which."""
 
 
-class Budget:
+class ParseBudget:
     """Work in proportion to the line, which is what stops doubling variables, loops and functions.
 
     Entering it as a context goes one level deeper.

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from mandatemarshal.actions.effects import Aliases, Effects
 from mandatemarshal.actions.findings import Findings, at_home, folder_at
-from mandatemarshal.actions.limits import MAX_CHARACTERS, Budget, Unreadable
+from mandatemarshal.actions.limits import MAX_CHARACTERS, ParseBudget, Unreadable
 from mandatemarshal.actions.placeholders import unmarked
 from mandatemarshal.base.host_specs import SPECS
 
@@ -75,7 +75,7 @@ def _of_script(script: str, folder: str | None, aliases: Aliases | None) -> Effe
 
     if len(script) > MAX_CHARACTERS:
         return Effects(unreadable=f"it is longer than {MAX_CHARACTERS:,} characters")
-    shell = Shell(Budget(len(script)), aliases)
+    shell = Shell(ParseBudget(len(script)), aliases)
     scope = Scope(folder, {name: os.environ[name] for name in _INHERITED if name in os.environ})
     scope.variables |= {name: [] for name in _HOMES if name not in os.environ}  # So `${CODEX_HOME:-~/.codex}` is known.
     try:

@@ -27,7 +27,7 @@ def examine(caller: Caller, arguments: Namespace) -> Reply:
     if arguments.adopt_models or _wants_successors(caller, diagnosis, arguments):
         adopted = setup.adopt_models(caller)
         diagnosis = setup.examine(caller)
-        diagnosis.findings[:0] = [setup.Remark(it.host, "ok", f"adopted {it}") for it in adopted]
+        diagnosis.findings[:0] = [setup.SetupRemark(it.host, "ok", f"adopted {it}") for it in adopted]
     return Reply(diagnosis, lambda: _words(diagnosis), DONE if diagnosis.healthy else HELD)
 
 

@@ -14,7 +14,7 @@ from mandatemarshal.cli.output import from_home
 from mandatemarshal.service import setup
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.service.narrative import Line, Tone
-from mandatemarshal.service.setup import POLICY_FILE, Plan, Remark
+from mandatemarshal.service.setup import POLICY_FILE, Plan, SetupRemark
 
 _TONES: dict[str, Tone] = {"ok": "good", "note": "held", "wrong": "bad"}
 _NEXT = """
@@ -125,7 +125,7 @@ def agrees(question: str, *, by_default: bool = True) -> bool:
 
 
 @contextmanager
-def _shown(watched: bool) -> Iterator[Callable[[Remark | str], None]]:
+def _shown(watched: bool) -> Iterator[Callable[[SetupRemark | str], None]]:
     if not watched:
         yield lambda _: None
         return
@@ -135,9 +135,9 @@ def _shown(watched: bool) -> Iterator[Callable[[Remark | str], None]]:
     console = Console()
     with console.status("") as status:
 
-        def on_step(step: Remark | str) -> None:
+        def on_step(step: SetupRemark | str) -> None:
             status.update(Text(text.one_line(step) if isinstance(step, str) else "", style="dim"))
-            if isinstance(step, Remark):
+            if isinstance(step, SetupRemark):
                 words = from_home("\n".join(filter(None, (step.message, step.remedy))))
                 progress.show(Line(words, _TONES[step.state]), console)
 

@@ -8,7 +8,7 @@ from mandatemarshal.cli.command import DONE, HELD, Command, Reply, argument, com
 from mandatemarshal.cli.output import from_home
 from mandatemarshal.service import setup
 from mandatemarshal.service.caller import Caller
-from mandatemarshal.service.setup import Change, InstallReport
+from mandatemarshal.service.setup import FileChange, InstallReport
 
 _DRY_RUN = argument("--dry-run", action="store_true", help="show what would change, and stop")
 _FOLDER = argument("folder", help="where the plugin and its marketplace files are")
@@ -85,7 +85,7 @@ def uninstall_plugin(caller: Caller, arguments: Namespace) -> Reply:
     return _reply(setup.uninstall_plugin(caller, arguments.folder, dry_run=arguments.dry_run))
 
 
-def change_rows(changes: list[Change]) -> list[tuple[str, str]]:
+def change_rows(changes: list[FileChange]) -> list[tuple[str, str]]:
     """Return one row for each settings file, and one for each folder of skills or profiles."""
     alike: dict[tuple[str, str], list[str]] = {}
     for change in changes:
@@ -99,7 +99,7 @@ def change_rows(changes: list[Change]) -> list[tuple[str, str]]:
     ]
 
 
-def _change_table(changes: list[Change], dry_run: bool) -> str:
+def _change_table(changes: list[FileChange], dry_run: bool) -> str:
     rows = [(f"would {action}" if dry_run else f"{action}d", what) for action, what in change_rows(changes)]
     return from_home(output.table(rows))
 

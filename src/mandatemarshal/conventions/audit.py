@@ -8,7 +8,7 @@ from itertools import islice
 
 from mandatemarshal.conventions import audit_bounds, audit_panel, shape
 from mandatemarshal.conventions.reading import Reading
-from mandatemarshal.conventions.shape import Finding
+from mandatemarshal.conventions.shape import AuditFinding
 
 FINDINGS_LIMIT = 100_000
 
@@ -29,14 +29,14 @@ _RULES = (
 )
 
 
-def audit(document: object, clock: str | None = None, folder: str | None = None) -> list[Finding]:
+def audit(document: object, clock: str | None = None, folder: str | None = None) -> list[AuditFinding]:
     """What is wrong, by code and path. The deadline is judged only by a `clock`, the digest only with a `folder`."""
     return sorted(islice(_findings(document, clock, folder), FINDINGS_LIMIT))
 
 
-def _findings(document: object, clock: str | None, folder: str | None) -> Iterator[Finding]:
+def _findings(document: object, clock: str | None, folder: str | None) -> Iterator[AuditFinding]:
     if not isinstance(document, dict):
-        yield Finding("shape-invalid", "$", "Write the record as one JSON object.")
+        yield AuditFinding("shape-invalid", "$", "Write the record as one JSON object.")
         return
     record = Reading(document)
     yield from shape.check(document, record.extended)
@@ -51,4 +51,4 @@ def _findings(document: object, clock: str | None, folder: str | None) -> Iterat
         for field, real in (("packetSha256", sealed.packet_sha256), ("fileCount", sealed.file_count)):
             if record.packet.get(field) != real:
                 advice = f"The files give {real}. Give `packetFolder` of `synthesis status --json`, or reseal."
-                yield Finding("packet-files-mismatch", f"$.packet.{field}", advice)
+                yield AuditFinding("packet-files-mismatch", f"$.packet.{field}", advice)

@@ -22,7 +22,7 @@ from mandatemarshal.base.records import Effort, HostName, Route, Usage
 from mandatemarshal.conventions import briefing, moves, packets, seat_prompt, storage, table, turns, validate
 from mandatemarshal.conventions.artifacts import Artifact
 from mandatemarshal.conventions.convention import Admission, Charter, Convention, Task
-from mandatemarshal.hosts.launch import Host, Launch, Outcome
+from mandatemarshal.hosts.launch import Host, Launch, LaunchOutcome
 from mandatemarshal.ledger import trace
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.runs import budget
@@ -40,7 +40,7 @@ class SeatHost(NamedTuple):
 class SeatResult(NamedTuple):
     task: Task
     route: Route
-    outcome: Outcome
+    outcome: LaunchOutcome
     answer: Artifact | str
     """The artifact, or the fault for which there is none."""
 
@@ -200,7 +200,7 @@ def _launch(brief: briefing.Brief, route: Route) -> Launch:
     )
 
 
-def _answer(convention: Convention, task: Task, outcome: Outcome) -> Artifact | str:
+def _answer(convention: Convention, task: Task, outcome: LaunchOutcome) -> Artifact | str:
     if outcome.hold:
         return outcome.hold.code  # Its message may quote the host's log, which stays out of ledger and report (T5).
     try:

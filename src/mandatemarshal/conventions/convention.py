@@ -87,7 +87,7 @@ class Task(Record):
         return _BEATS.get(self.role) or _KINDS[self.phase]
 
 
-class Decision(Record):
+class ConventionDecision(Record):
     verdict: Verdict
     by: str
     at: str
@@ -102,7 +102,7 @@ class Round(Record):
     peak: int = 0
     tickets: list[str] = []
     """What the gate asked for when it sent the round before this one back."""
-    decision: Decision | None = None
+    decision: ConventionDecision | None = None
 
     def done(self, kind: type[T]) -> list[tuple[Task, T]]:
         tasks = [task for task in self.tasks if task.content is not None and issubclass(task.kind, kind)]

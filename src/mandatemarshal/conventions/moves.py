@@ -11,7 +11,15 @@ import msgspec
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.conventions import sealing, table, validate
 from mandatemarshal.conventions.artifacts import Extraction, Position, Submission
-from mandatemarshal.conventions.convention import Admission, Convention, Decision, Dissent, Packet, Round, Task
+from mandatemarshal.conventions.convention import (
+    Admission,
+    Convention,
+    ConventionDecision,
+    Dissent,
+    Packet,
+    Round,
+    Task,
+)
 from mandatemarshal.conventions.table import Actor, Phase, Seat, Verdict
 from mandatemarshal.conventions.wording import folded
 
@@ -212,7 +220,7 @@ def decide(
     note = validate.statement(note, "the note") if note else None
     asked = [validate.statement(ticket, "a ticket") for ticket in tickets] or [note or _REVISE]
     reference = f"mandatemarshal:{convention.id}/decision/{number}"
-    held.decision = Decision(verdict, name, now, reference, note, asked if verdict == "revise" else [])
+    held.decision = ConventionDecision(verdict, name, now, reference, note, asked if verdict == "revise" else [])
     convention.note("gate-decided", decision=held.decision)
     if verdict == "block":
         exhaust(convention, f"{name} closed it without a decision")

@@ -3,7 +3,7 @@
 from mandatemarshal.base.records import Record
 from mandatemarshal.conventions import moves, packets
 from mandatemarshal.conventions.artifacts import Extraction, RoleProposal, Submission
-from mandatemarshal.conventions.convention import Admission, Bounds, Convention, Decision, DissentStatus
+from mandatemarshal.conventions.convention import Admission, Bounds, Convention, ConventionDecision, DissentStatus
 from mandatemarshal.conventions.table import Phase, Seat
 
 
@@ -37,7 +37,7 @@ class Status(Record, kw_only=True):
     role_proposals: list[RoleProposal] = []
     candidate: str | None = None
     dissent: list[Objection]
-    decision: Decision | None = None
+    decision: ConventionDecision | None = None
     blocked_by: str | None = None
     run_id: str | None = None
     next: str

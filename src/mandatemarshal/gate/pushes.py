@@ -7,7 +7,7 @@ from mandatemarshal.gate import coverage, decision, exemptions, history, notes, 
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.exemptions import Outcome, Use
 from mandatemarshal.gate.git_settings import Settings
-from mandatemarshal.gate.refspecs import HEADS, TAGS, Update
+from mandatemarshal.gate.refspecs import HEADS, TAGS, RefUpdate
 from mandatemarshal.gate.target import Target, Targets
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import Project
@@ -16,7 +16,7 @@ _FOR_REVIEW = "refs/for/"
 _OLD_TAG = " If the remote has this tag already, name only the refs that are new, with --no-follow-tags."
 
 
-def targets_at(ledger: Ledger, project: Project, destination: str, updates: Sequence[Update] = ()) -> Targets:
+def targets_at(ledger: Ledger, project: Project, destination: str, updates: Sequence[RefUpdate] = ()) -> Targets:
     """The targets at a remote or an address. What it has told the pre-push hook outranks what this clone remembers."""
     settings = Settings(project)
     known = history.peel(project, [update.replaces for update in updates if update.replaces])
@@ -29,7 +29,7 @@ def targets_at(ledger: Ledger, project: Project, destination: str, updates: Sequ
     return Targets(ledger, project, settings.remote_at(project, destination), told, exists=exists)
 
 
-def judge(targets: Targets, updates: Sequence[Update], checking: Checking) -> Outcome:
+def judge(targets: Targets, updates: Sequence[RefUpdate], checking: Checking) -> Outcome:
     """Hold a push for the first ref that may not go, or else list the exemptions that it uses."""
     named = [name for update in updates for name in (update.source, update.replaces) if name]
     commits = history.peel(targets.project, named)
@@ -89,7 +89,7 @@ def _proposed_for(targets: Targets, ref: str) -> str | None:
     return next(filter(targets.includes, [name] if name else names), None)
 
 
-def _to_other(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
+def _to_other(targets: Targets, update: RefUpdate, commits: dict[str, str], checking: Checking) -> Outcome:
     """Judge a commit that goes to a tag, or to a branch that is no target."""
     commit, action = commits[str(update.source)], describe(update.ref, targets.remote)
     if pattern := allowance_for(targets, update.ref):
@@ -104,7 +104,7 @@ def _to_other(targets: Targets, update: Update, commits: dict[str, str], checkin
     return decision.for_any_target(targets, commit, checking).outcome(action, hint)
 
 
-def _to_target(targets: Targets, update: Update, commits: dict[str, str], checking: Checking) -> Outcome:
+def _to_target(targets: Targets, update: RefUpdate, commits: dict[str, str], checking: Checking) -> Outcome:
     """Judge a push to a target against that branch alone."""
     ledger, project, name = targets.ledger, targets.project, update.ref.removeprefix(HEADS)
     against, action = targets.named(name), describe(update.ref, targets.remote)

@@ -18,7 +18,7 @@ HEADS, TAGS = "refs/heads/", "refs/tags/"
 _NAMINGS = {"git checkout -b": HEADS, "git branch": HEADS, "git tag": TAGS}
 
 
-class Update(NamedTuple):
+class RefUpdate(NamedTuple):
     ref: str
     """Its full name at the destination."""
     source: str | None
@@ -53,11 +53,13 @@ def new_names(project: Project, moves: Iterable[str]) -> Names | None:
     return Names(refs, checked_out)
 
 
-def updates(project: Project, settings: Settings, remote: str, push: Push, names: Names | None = None) -> list[Update]:
+def updates(
+    project: Project, settings: Settings, remote: str, push: Push, names: Names | None = None
+) -> list[RefUpdate]:
     """List the refs that a push would update, once HEAD has been given these names."""
     local = _LocalRefs(project, names or Names({}))
     if "delete" in push.flags:
-        return [Update(_in_full(name, HEADS), None) for name in push.refspecs]
+        return [RefUpdate(_in_full(name, HEADS), None) for name in push.refspecs]
     if mirrors := "mirror" in push.flags or settings.is_on(f"remote.{remote}.mirror"):
         refspecs = ["+refs/*:refs/*"]
     elif push.stack:
@@ -95,28 +97,28 @@ class _LocalRefs:
         """The ref that a push takes a name to mean. Unlike other commands, it looks at refs before object ids."""
         return next((ref for ref in (name, f"refs/{name}", TAGS + name, HEADS + name) if ref in self.objects), None)
 
-    def expand(self, refspec: str, forced: bool) -> Iterator[Update]:
+    def expand(self, refspec: str, forced: bool) -> Iterator[RefUpdate]:
         forced = forced or refspec.startswith("+")
         source, destination = _sides(refspec)
         if source.startswith("^"):  # Leaves refs out.
             return
         if not source:
-            yield Update(_in_full(destination, HEADS), None)
+            yield RefUpdate(_in_full(destination, HEADS), None)
         elif "*" in source:
             for ref, object_id in self.objects.items():
                 if renamed := _rename(ref, source, destination or source):
-                    yield Update(renamed, object_id, forced)
+                    yield RefUpdate(renamed, object_id, forced)
         else:
             yield self._single(source, destination, forced)
 
-    def _single(self, source: str, destination: str, forced: bool) -> Update:
+    def _single(self, source: str, destination: str, forced: bool) -> RefUpdate:
         ref = HEADS + self.branch if source in ("HEAD", "@") and self.branch else self.named(source)
         object_id = self.objects.get(ref or "") or resolve(self.project, source)
         if not object_id:
             raise Refusal("GATE_REVISION_NOT_FOUND", f"there is no {source!r} to push", "Name a branch that exists.")
         ref = self._points_to.get(ref or "", ref)
         kind = TAGS if ref and ref.startswith(TAGS) else HEADS
-        return Update(_in_full(destination or ref or source, kind), object_id, forced)
+        return RefUpdate(_in_full(destination or ref or source, kind), object_id, forced)
 
 
 def _sides(refspec: str) -> tuple[str, str]:
@@ -167,15 +169,15 @@ def _upstream(settings: Settings, name: str) -> str | None:
     return settings.get(f"branch.{name}.merge") if settings.get("push.default") in ("upstream", "tracking") else None
 
 
-def _pruned(local: _LocalRefs, remote: str, refspecs: list[str], sent: list[Update]) -> list[Update]:
+def _pruned(local: _LocalRefs, remote: str, refspecs: list[str], sent: list[RefUpdate]) -> list[RefUpdate]:
     """The remote's branches that a wildcard's destination takes in, and to which nothing is sent."""
     wildcards = [destination or source for source, destination in map(_sides, refspecs) if "*" in source]
     there = filter(None, (_rename(ref, f"refs/remotes/{remote}/*", f"{HEADS}*") for ref in local.objects))
     kept = {f"{HEADS}HEAD", *(update.ref for update in sent)}
-    return [Update(ref, None) for ref in there if ref not in kept and any(_rename(ref, w, "*") for w in wildcards)]
+    return [RefUpdate(ref, None) for ref in there if ref not in kept and any(_rename(ref, w, "*") for w in wildcards)]
 
 
-def _following(project: Project, local: _LocalRefs, remote: str, sent: list[Update]) -> list[Update]:
+def _following(project: Project, local: _LocalRefs, remote: str, sent: list[RefUpdate]) -> list[RefUpdate]:
     """The tags that `--follow-tags` adds: annotated ones on anything that is sent, or that the remote has."""
     tips = {update.source for update in sent if update.source}
     tips |= {object_id for ref, object_id in local.objects.items() if ref.startswith(f"refs/remotes/{remote}/")}
@@ -185,4 +187,4 @@ def _following(project: Project, local: _LocalRefs, remote: str, sent: list[Upda
         project, "for-each-ref", "--format=%(objecttype) %(refname)", *(f"--merged={tip}" for tip in tips), TAGS
     )
     rows = (line.split(" ") for line in os.fsdecode(listing).split("\n")[:-1])
-    return [Update(ref, local.objects[ref]) for kind, ref in rows if kind == "tag"]
+    return [RefUpdate(ref, local.objects[ref]) for kind, ref in rows if kind == "tag"]

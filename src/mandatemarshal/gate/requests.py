@@ -24,7 +24,7 @@ _DEFAULT = ""
 """Stands for the default branch, as the base of a request that names none."""
 
 
-class Head(NamedTuple):
+class RequestHead(NamedTuple):
     """A commit that may be a request's head."""
 
     name: str
@@ -73,7 +73,7 @@ class Request:
         self._targets = Targets(ledger, project, remote, exists=remote is not None)
         self._pushed_to = self._settings.usual_remote(project, self._name) or "origin"
 
-    def heads(self) -> list[Head]:
+    def heads(self) -> list[RequestHead]:
         """Every commit that may be the head. All must be covered. Empty if there is no telling."""
         if UNKNOWN in self._name or not self._is_ours(self._owner):
             return []
@@ -81,7 +81,7 @@ class Request:
             return self._numbered()
         if re.fullmatch(_COMMIT_ID, self._name):
             commits = history.peel(self._project, [self._name]).values()
-            return [Head("a commit", commit, self._branches_at(commit)) for commit in commits]
+            return [RequestHead("a commit", commit, self._branches_at(commit)) for commit in commits]
         return self._of_branch(self._name)
 
     def head_target(self) -> str | None:
@@ -91,7 +91,7 @@ class Request:
             return None  # The default branch is checked out, so the number is another branch's.
         return next((name for name in names if self._targets.includes(name)), None)
 
-    def decisions(self, head: Head) -> Iterator[GateDecision]:
+    def decisions(self, head: RequestHead) -> Iterator[GateDecision]:
         """Judge a head against each base that it may be merged into."""
         for base in self._bases(head.branches):
             if base == _DEFAULT:
@@ -106,7 +106,7 @@ class Request:
             for target in against:
                 yield decision.decide(self._ledger, self._project, head.commit, target, "deferred")
 
-    def proposals(self, heads: Sequence[Head]) -> list[Proposal]:
+    def proposals(self, heads: Sequence[RequestHead]) -> list[Proposal]:
         """What to remember if this action goes ahead. For a draft, `heads` is empty."""
         branches = heads[0].branches if heads else (self._name if UNKNOWN not in self._name else self._current or "",)
         is_merge = self._action.kind == "pr.merge"
@@ -156,25 +156,25 @@ class Request:
             names.append(self._current)
         return tuple(dict.fromkeys(names))
 
-    def _of_branch(self, name: str) -> list[Head]:
+    def _of_branch(self, name: str) -> list[RequestHead]:
         """The branch here, which the tool may push, and at the remote, which is what the forge will use."""
         project, remote = self._project, self._pushed_to
         upstream = (self._settings.get(f"branch.{name}.merge") or name).removeprefix(HEADS)
         # It may have gone under another name. But a branch that follows a target was only started from it.
         names = (name,) if upstream == name or self._targets.includes(upstream) else (name, upstream)
         if sent := self._pushed.get(HEADS + name):
-            return [Head(name, commit, names) for commit in history.peel(project, [sent]).values()]
+            return [RequestHead(name, commit, names) for commit in history.peel(project, [sent]).values()]
         here = resolve(project, HEADS + name)
-        found = [Head(name, here, names)] if here else []
+        found = [RequestHead(name, here, names)] if here else []
         for there in dict.fromkeys([*(f"{remote}/{each}" for each in names), f"origin/{name}"]):
             if commit := resolve(project, f"refs/remotes/{there}"):
                 if commit != here:
                     hint = f" If {name} has replaced that commit, push {name} first." if here else ""
-                    found.append(Head(there, commit, names, hint))
+                    found.append(RequestHead(there, commit, names, hint))
                 break
         return found
 
-    def _numbered(self) -> list[Head]:
+    def _numbered(self) -> list[RequestHead]:
         """The heads that a number may stand for: the branch checked out, and others that could take more with them.
 
         Only the forge knows a number's branch. With no work on the branch that is checked out, it is surely another.
@@ -185,7 +185,7 @@ class Request:
             return []
         for name, tip in self._tips_pushed_to().items():
             if name not in found[0].branches and self._may_be_uncovered(name):
-                found.append(Head(f"{self._pushed_to}/{name}", tip, (name,)))
+                found.append(RequestHead(f"{self._pushed_to}/{name}", tip, (name,)))
         return [head._replace(hint=f"{head.hint} If it is another pull request, name its branch.") for head in found]
 
     def _may_be_uncovered(self, name: str) -> bool:

@@ -53,7 +53,7 @@ def refresh(ledger: Ledger, project: Project) -> list[Rule]:
         contracts = [*(rule for rule in copy.contracts if not rule.unreadable), stand_in]
     if (fingerprint, contracts) != copy:
         with contextlib.suppress(Refusal):  # Without the copy the next hook is slower, and no less strict.
-            committed.keep(ledger, project, committed.Copy(fingerprint, contracts))
+            committed.keep(ledger, project, committed.RulesCopy(fingerprint, contracts))
     return contracts
 
 

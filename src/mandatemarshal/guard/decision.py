@@ -16,7 +16,7 @@ from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project, branch
 
 if TYPE_CHECKING:
-    from mandatemarshal.rules.waivers import Claim
+    from mandatemarshal.rules.waivers import WaiverClaim
 
 Door = Literal["preflight", "hook", "pre-push", "proxy"]
 """Who asks. A preflight only asks, so it spends and records nothing. The last two honour a waiver that a hook spent."""
@@ -267,15 +267,15 @@ def _spend(ledger: Ledger, decision: Decision, door: Door) -> bool:
     return waivers.spend(ledger, _claims(decision.waived), second_door=door != "hook")
 
 
-def _claims(violations: Sequence[Violation]) -> "list[Claim]":
+def _claims(violations: Sequence[Violation]) -> "list[WaiverClaim]":
     """What each violation asks of a waiver."""
-    from mandatemarshal.rules.waivers import ANYWHERE, Claim
+    from mandatemarshal.rules.waivers import ANYWHERE, WaiverClaim
 
     claims = []
     for rule, _, project, action, _ in violations:
         named = _targets(action, project) if action and not set(action.after) - {"git commit"} else []
         claims.append(
-            Claim(rule.id, text.storable(project.top), action.kind if action else "call", named or [ANYWHERE])
+            WaiverClaim(rule.id, text.storable(project.top), action.kind if action else "call", named or [ANYWHERE])
         )
     return claims
 

@@ -13,7 +13,7 @@ from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import exemptions, pushes, refspecs, requests
 from mandatemarshal.gate.exemptions import Outcome, Use
 from mandatemarshal.gate.git_settings import Settings
-from mandatemarshal.gate.refspecs import HEADS, Names, Update
+from mandatemarshal.gate.refspecs import HEADS, Names, RefUpdate
 from mandatemarshal.gate.target import Targets
 from mandatemarshal.guard.targets import checked_out
 from mandatemarshal.ledger.database import Ledger
@@ -160,7 +160,7 @@ def _widened(refspec: str, targets: Targets) -> list[str]:
     return anywhere + [f"{force}{each}:{HEADS}{target}" for each in sources for target in named]
 
 
-def _as_work_in_progress(targets: Targets, updates: list[Update]) -> list[Use]:
+def _as_work_in_progress(targets: Targets, updates: list[RefUpdate]) -> list[Use]:
     """The allowances that let a commit go before it exists. Empty unless all of these refs have one."""
     uses = [
         Use(pushes.describe(update.ref, targets.remote), allowance=pushes.allowance_for(targets, update.ref))

@@ -96,7 +96,7 @@ def _chosen_by_git(push: Push, project: Project, local_branch: str) -> list[str]
     tip = local_branch and (resolve(project, ref) or resolve(project, "HEAD"))
     remote = settings.destination(push.remote, local_branch)
     names = refspecs.Names({ref: tip} if tip else {}, local_branch)
-    found: list[refspecs.Update] = []
+    found: list[refspecs.RefUpdate] = []
     for one in [push._replace(refspecs=(refspec,)) for refspec in push.refspecs] or [push]:
         try:
             found += refspecs.updates(project, settings, remote, one, names)

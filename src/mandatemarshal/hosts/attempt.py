@@ -12,7 +12,7 @@ from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.errors import Refusal, from_os_error
 from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Hold, HostName, Route
-from mandatemarshal.hosts.launch import Launch, Outcome, Setback
+from mandatemarshal.hosts.launch import Launch, LaunchOutcome, Setback
 
 QUESTION_TIMEOUT = 60
 """Seconds, for a command that calls no model."""
@@ -46,7 +46,7 @@ class Attempt:
 
     def __init__(self, host: HostName, settings: HostSettings, launch: Launch) -> None:
         self.host, self.settings, self.launch = host, settings, launch
-        self.outcome = Outcome()
+        self.outcome = LaunchOutcome()
 
     @contextmanager
     def running(self) -> Iterator[None]:

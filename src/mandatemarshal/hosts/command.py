@@ -9,7 +9,7 @@ from mandatemarshal.base.config import HostSettings
 from mandatemarshal.base.records import Effort, HostName, Role, Route
 from mandatemarshal.hosts import models
 from mandatemarshal.hosts.attempt import Attempt, json_object
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+from mandatemarshal.hosts.launch import Adapter, Launch, LaunchOutcome, Setback
 
 _LIMITED = 75
 """The exit code that reports a usage limit: `EX_TEMPFAIL`."""
@@ -17,10 +17,10 @@ _YEAR = 366 * 86400
 
 
 def adapter(settings: HostSettings) -> Adapter:
-    return Command(settings)
+    return CommandAdapter(settings)
 
 
-class Command:
+class CommandAdapter:
     """Runs the Owner's program. Its route and commands stay unknown (T2), and it must keep itself read-only (R4)."""
 
     name: HostName = "command"
@@ -43,7 +43,7 @@ class Command:
     def route(self, role: Role, effort: Effort) -> Route:
         return models.route(self.name, self.settings, role, effort)
 
-    def launch(self, launch: Launch) -> Outcome:
+    def launch(self, launch: Launch) -> LaunchOutcome:
         request = {
             "role": launch.role,
             "runId": launch.subject,

@@ -52,7 +52,7 @@ class Setback(NamedTuple):
     """The host's own words, redacted."""
 
 
-class Outcome(msgspec.Struct, kw_only=True):
+class LaunchOutcome(msgspec.Struct, kw_only=True):
     """What came of a launch: an answer or a hold, never both."""
 
     answer: dict[str, Any] | None = None
@@ -79,7 +79,7 @@ class Host(Protocol):
     def route(self, role: Role, effort: Effort) -> Route:
         """The route to ask for, given the authority effort. Refuses if the host cannot play the role on it."""
 
-    def launch(self, launch: Launch) -> Outcome:
+    def launch(self, launch: Launch) -> LaunchOutcome:
         """Play the role to its end. Any failure, timeout or substitution comes back as a hold (R7, R11)."""
 
 

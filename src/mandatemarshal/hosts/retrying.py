@@ -12,7 +12,7 @@ import msgspec
 from mandatemarshal.base import clock, processes
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.records import Effort, Hold, Role, Route, Usage
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+from mandatemarshal.hosts.launch import Adapter, Launch, LaunchOutcome, Setback
 from mandatemarshal.ledger.database import Ledger
 
 BACK_OFF = (1, 5, 15, 60, 120, 300, 600, 600)
@@ -64,15 +64,15 @@ class RetryingHost:
         self.require_ready(read_only=not role.endswith("implementer"))
         return self.adapter.route(role, effort)
 
-    def launch(self, launch: Launch) -> Outcome:
+    def launch(self, launch: Launch) -> LaunchOutcome:
         launch = msgspec.structs.replace(launch, writable=self.settings.writable_folders())
-        tried: list[Outcome] = []
+        tried: list[LaunchOutcome] = []
         patience = self.settings.max_wait_seconds
         while True:
             waited = self._wait_with_others(launch, patience)
             patience -= waited
             if (tried or waited) and (hold := launch.over_budget(sum(launch.spent, Usage()))):
-                return _combined([*tried, Outcome(hold=hold, commands=[])])
+                return _combined([*tried, LaunchOutcome(hold=hold, commands=[])])
             tried.append(outcome := self.adapter.launch(launch))
             if not outcome.setback or (retry_at := _retry_time(outcome.setback, tried)) is None:
                 return _combined(tried)
@@ -128,7 +128,7 @@ class RetryingHost:
         return Hold("HOST_LIMITED", message, retry_at=stamp)
 
 
-def _retry_time(setback: Setback, tried: list[Outcome]) -> float | None:
+def _retry_time(setback: Setback, tried: list[LaunchOutcome]) -> float | None:
     """When to start again after the last of these attempts, or None to give up."""
     count = sum(1 for outcome in tried if outcome.setback and outcome.setback.kind == setback.kind)
     if setback.kind == "silence":
@@ -139,7 +139,7 @@ def _retry_time(setback: Setback, tried: list[Outcome]) -> float | None:
     return max(setback.ends_at or 0, time.time() + BACK_OFF[min(count, len(BACK_OFF)) - 1])
 
 
-def _combined(tried: list[Outcome]) -> Outcome:
+def _combined(tried: list[LaunchOutcome]) -> LaunchOutcome:
     """The last outcome, with what every attempt cost, ran and printed."""
     shown = [outcome.commands for outcome in tried if outcome.commands is not None]
     return msgspec.structs.replace(

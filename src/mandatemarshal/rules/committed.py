@@ -9,20 +9,20 @@ from mandatemarshal.rules.rule import Rule, decode, encode
 from mandatemarshal.worktree.project import Project
 
 
-class Copy(NamedTuple):
+class RulesCopy(NamedTuple):
     fingerprint: str | None
     """Of the worktree when the copy was made. None if there is no copy."""
     contracts: list[Rule]
 
 
-def recall(ledger: Ledger, project: Project) -> Copy:
+def recall(ledger: Ledger, project: Project) -> RulesCopy:
     sql = "SELECT fingerprint, records FROM committed_contracts WHERE worktree = ?"
     for fingerprint, records in ledger.rows(sql, text.storable(project.top)):
-        return Copy(fingerprint, [decode(fields) for fields in json.loads(records)])
-    return Copy(None, [])
+        return RulesCopy(fingerprint, [decode(fields) for fields in json.loads(records)])
+    return RulesCopy(None, [])
 
 
-def keep(ledger: Ledger, project: Project, copy: Copy) -> None:
+def keep(ledger: Ledger, project: Project, copy: RulesCopy) -> None:
     worktree, records = text.storable(project.top), f"[{','.join(map(encode, copy.contracts))}]"
     with ledger.write(optional=True) as tx:
         if recall(ledger, project).contracts != copy.contracts:

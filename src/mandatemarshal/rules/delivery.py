@@ -26,7 +26,7 @@ class Listener(NamedTuple):
     host: str
 
 
-class Delivery(NamedTuple):
+class SessionDelivery(NamedTuple):
     session: str
     subagent: str
     host: str
@@ -79,10 +79,10 @@ def record(ledger: Ledger, listener: Listener, shown: Shown, agent: str | None, 
         tx.append(f"session:{listener.session}", "rules-shown", facts)
 
 
-def recent(ledger: Ledger) -> list[Delivery]:
+def recent(ledger: Ledger) -> list[SessionDelivery]:
     """The sessions and subagents that were told something in the last day, latest first."""
     rows = ledger.rows("SELECT * FROM deliveries WHERE at > ? ORDER BY at DESC", clock.stamp(time.time() - 86400))
-    return [Delivery(*row)._replace(shown=json.loads(row[5])) for row in rows]
+    return [SessionDelivery(*row)._replace(shown=json.loads(row[5])) for row in rows]
 
 
 def _ending(ledger: Ledger, rule_id: str, place: str, worktree: str) -> str | None:

@@ -14,7 +14,7 @@ from mandatemarshal.base.fast_typing import NamedTuple
 _MARKED_ENTRIES = 8
 
 
-class Move(NamedTuple):
+class FolderMove(NamedTuple):
     old: str
     new: str
 
@@ -28,7 +28,7 @@ def remember(root: str) -> None:
         home.replace_file(_file_of(root), json.dumps([root, oldest]).encode())
 
 
-def find_move(path: str) -> Move | None:
+def find_move(path: str) -> FolderMove | None:
     """The move of the recorded folder at or above this path. One that is where it was has its record kept fresh."""
     folder = path if os.path.isdir(home.path("folders")) else "/"
     while folder != "/":
@@ -37,7 +37,7 @@ def find_move(path: str) -> Move | None:
         if root == folder and unchanged < max(len(marks), 1):
             remember(folder)
         elif root != folder and unchanged and not _is_other_spelling(root, folder):
-            return Move(root, folder)
+            return FolderMove(root, folder)
         folder = os.path.dirname(folder)
     return None
 

@@ -65,7 +65,7 @@ def relocate_worktree(ledger: Ledger, project: Project, mark: str, moved_from: s
         tx.execute("INSERT OR REPLACE INTO linked_worktrees VALUES (?, ?)", top, mark)
 
 
-def relocate_plain_folder(ledger: Ledger, move: plain_folders.Move) -> None:
+def relocate_plain_folder(ledger: Ledger, move: plain_folders.FolderMove) -> None:
     """Bring the records of a folder without git to where it is now."""
     old, project = move.old, Project(move.new, move.new, None, None)
     with ledger.write() as tx:

@@ -26,7 +26,7 @@ PASSWORD_FROM = "password_from"
 _SELECT = "SELECT id, 'mandate', enforce, CAST(record AS BLOB) FROM team_mandates"
 
 
-class Reading(NamedTuple):
+class ServerReading(NamedTuple):
     """One time that the server was read."""
 
     moment: Moment
@@ -45,14 +45,14 @@ class Reading(NamedTuple):
 
 class Team(NamedTuple):
     address: Address
-    reading: Reading
+    reading: ServerReading
     waived_for: float
     """Seconds that are left of the Owner's waiver of a stale copy."""
 
 
 class Unstored(NamedTuple):
     address: Address
-    reading: Reading
+    reading: ServerReading
     mandates: list[Rule]
 
 
@@ -66,7 +66,7 @@ def team(ledger: Ledger) -> Team | None:
         return None
     try:
         address, (moment, server_time, stale_after), waiver = (json.loads(each or "null") for each in rows[0])
-        reading = Reading(Moment(*moment), server_time, stale_after)
+        reading = ServerReading(Moment(*moment), server_time, stale_after)
         waived_for = max(waiver[1] - elapsed.maybe_since(Moment(*waiver[0])), 0) if waiver else 0
     except (ValueError, TypeError) as error:
         next_step = "The Owner runs `mandatemarshal team leave`, and joins again."

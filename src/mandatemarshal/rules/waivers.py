@@ -22,7 +22,7 @@ _BETWEEN_DOORS = 600
 ANYWHERE = "*"
 
 
-class Claim(NamedTuple):
+class WaiverClaim(NamedTuple):
     """One action that needs a waiver."""
 
     rule: str
@@ -100,7 +100,7 @@ def unspent(ledger: Ledger) -> list[tuple[str, str]]:
     return ledger.rows(sql, clock.stamp())
 
 
-def match(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> list[int | None]:
+def match(ledger: Ledger, claims: Sequence[WaiverClaim], *, second_door: bool) -> list[int | None]:
     """For each claim, the number of a waiver of its own, or None."""
     found: list[int | None] = []
     sql = "SELECT sequence, spent_on FROM rule_waivers WHERE rule = ? AND worktree = ? AND ends > ?"
@@ -111,7 +111,7 @@ def match(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> list
     return found
 
 
-def spend(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> bool:
+def spend(ledger: Ledger, claims: Sequence[WaiverClaim], *, second_door: bool) -> bool:
     """Spend a waiver on every claim, or on none if another session has taken one meanwhile."""
     with ledger.write() as tx:
         numbers = match(ledger, claims, second_door=second_door)
@@ -127,6 +127,6 @@ def spend(ledger: Ledger, claims: Sequence[Claim], *, second_door: bool) -> bool
     return True
 
 
-def _is_for(spent_on: str, claim: Claim) -> bool:
+def _is_for(spent_on: str, claim: WaiverClaim) -> bool:
     action, targets = json.loads(spent_on)
     return action == claim.action and (ANYWHERE in targets or set(claim.targets) <= set(targets))

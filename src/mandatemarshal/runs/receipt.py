@@ -27,7 +27,7 @@ _OWNER_ANSWERS = (
 )
 
 
-class Routing(Record):
+class RoleRouting(Record):
     """One role that ran. A requested model never stands in for an observed one (T2)."""
 
     role: Role
@@ -88,7 +88,7 @@ class Receipt(Record, kw_only=True):
     cautions: list[str] = []
     stray_paths: list[str] = []
     """What an implementer was told to undo, and `run restore` can bring back."""
-    routing: list[Routing]
+    routing: list[RoleRouting]
     usage: Usage
     note: str | None = None
     hold: Hold | None = None
@@ -277,9 +277,9 @@ def _checks_are_due(run: Run) -> bool:
     return not all(result.passed for result in run.checks) or (wanted and not run.checks)
 
 
-def _routing(launch: LaunchRecord) -> Routing:
+def _routing(launch: LaunchRecord) -> RoleRouting:
     requested, observed = launch.requested or Route(), launch.observed or Route()
-    return Routing(
+    return RoleRouting(
         *(launch.role, launch.host, launch.trust, launch.thread),
         *(requested.model, requested.effort, observed.model, observed.effort),
         *(launch.usage, launch.failure),

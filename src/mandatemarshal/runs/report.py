@@ -18,7 +18,7 @@ ROWS_LIMIT = 20_000
 """Lines of the change on one page. Files with findings come first, and `run diff` has the rest."""
 
 
-class Row(NamedTuple):
+class DiffRow(NamedTuple):
     kind: Literal["hunk", "added", "removed", "same"]
     number: int | None
     """In the candidate's file."""
@@ -28,7 +28,7 @@ class Row(NamedTuple):
 
 class Sheet(NamedTuple):
     file: FileDiff
-    rows: list[Row]
+    rows: list[DiffRow]
     findings: list[Finding]
     """About the file, but on no line that is shown."""
 
@@ -83,17 +83,17 @@ def lay_out(
     return sheets, unplaced
 
 
-def _rows(patch: str, by_line: dict[int, list[Finding]]) -> Iterator[Row]:
+def _rows(patch: str, by_line: dict[int, list[Finding]]) -> Iterator[DiffRow]:
     """The rows of a patch. Each takes its findings out of `by_line`."""
     number = None
     for line in patch.split("\n")[:-1]:
         if hunk := re.match(r"@@ -\S+ \+([0-9]+)", line):
             number = int(hunk[1])
-            yield Row("hunk", None, line, [])
+            yield DiffRow("hunk", None, line, [])
         elif line.startswith("-") and number is not None:
-            yield Row("removed", None, line, [])
+            yield DiffRow("removed", None, line, [])
         elif line.startswith(("+", " ")) and number is not None:
-            yield Row("added" if line[0] == "+" else "same", number, line, by_line.pop(number, []))
+            yield DiffRow("added" if line[0] == "+" else "same", number, line, by_line.pop(number, []))
             number += 1
         elif line.startswith(("\\", "old mode", "new mode", "new file", "deleted file")):
-            yield Row("hunk", None, line, [])
+            yield DiffRow("hunk", None, line, [])

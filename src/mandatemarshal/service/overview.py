@@ -162,7 +162,10 @@ def _convention(convention: Convention) -> ConventionStatus:
 
 
 def _mandate(
-    rule: Rule, seconds: float | None, sessions: list[delivery.Delivery], places: dict[str, project.Project | None]
+    rule: Rule,
+    seconds: float | None,
+    sessions: list[delivery.SessionDelivery],
+    places: dict[str, project.Project | None],
 ) -> MandateStatus:
     seen, unseen = [], []
     for each in sessions:

@@ -8,9 +8,9 @@ from mandatemarshal.rules.rule import POLICY_FILE as POLICY_FILE
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.setup import doctor, git_hook, init, installer, plugin, removal, successors, unguarded
 from mandatemarshal.setup.doctor import Diagnosis as Diagnosis
-from mandatemarshal.setup.doctor import Remark as Remark
+from mandatemarshal.setup.doctor import SetupRemark as SetupRemark
 from mandatemarshal.setup.init import Plan as Plan
-from mandatemarshal.setup.installer import Change as Change
+from mandatemarshal.setup.installer import FileChange as FileChange
 from mandatemarshal.setup.installer import InstallReport as InstallReport
 from mandatemarshal.setup.removal import Removal as Removal
 from mandatemarshal.setup.successors import Successor as Successor
@@ -47,12 +47,12 @@ def plan(
     )
 
 
-def can_start_work(steps: Sequence[Remark]) -> bool:
+def can_start_work(steps: Sequence[SetupRemark]) -> bool:
     """Whether these steps left the project with a check, and with a host that can be launched."""
     return all(step.subject not in (init.NO_CHECK, init.NO_LAUNCH) for step in steps)
 
 
-def carry_out(caller: Caller, agreed: Plan, on_step: Callable[[Remark | str], None]) -> list[Remark]:
+def carry_out(caller: Caller, agreed: Plan, on_step: Callable[[SetupRemark | str], None]) -> list[SetupRemark]:
     """Make the changes of a plan, as the Owner, and return how each step went."""
     caller.require_owner("set up a project")
     return init.carry_out(caller.ledger, caller.workplace(), agreed, on_step)

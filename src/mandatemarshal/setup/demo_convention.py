@@ -7,7 +7,7 @@ from typing import Any
 from mandatemarshal.base import clock, home
 from mandatemarshal.base.records import Effort, HostName, Role, Route
 from mandatemarshal.conventions import adoption, audit, convening, export, moves, opening, storage
-from mandatemarshal.hosts.launch import Launch, Outcome
+from mandatemarshal.hosts.launch import Launch, LaunchOutcome
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.project import at
 
@@ -123,8 +123,8 @@ class Scripted:
     def route(self, role: Role, effort: Effort) -> Route:
         return Route(effort=effort)
 
-    def launch(self, launch: Launch) -> Outcome:
-        return Outcome(answer=SCRIPT[launch.request["task"]])
+    def launch(self, launch: Launch) -> LaunchOutcome:
+        return LaunchOutcome(answer=SCRIPT[launch.request["task"]])
 
 
 def play(folder: str, say: Callable[[str], None]) -> None:

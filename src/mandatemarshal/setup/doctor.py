@@ -29,7 +29,7 @@ State = Literal["ok", "note", "wrong"]
 _LAUNCHED: tuple[Role, ...] = ("fresh-reviewer", "packet-planner", "routine-implementer", "complex-implementer")
 
 
-class Remark(Record):
+class SetupRemark(Record):
     """One thing that `doctor` found or `init` did. Only `wrong` makes either exit 3."""
 
     subject: str
@@ -49,7 +49,7 @@ class HostState(Record):
 class Diagnosis(Record):
     healthy: bool
     hosts: dict[str, HostState]
-    findings: list[Remark]
+    findings: list[SetupRemark]
     successors: list[Successor] = []
 
 
@@ -62,109 +62,113 @@ def examine(ledger: Ledger, project: Project) -> Diagnosis:
     for host, state in hosts.items():
         found += _guarded(host, _host(project, host, state))
     if all(state.configured is False for state in hosts.values()):
-        found.append(Remark("hooks", "wrong", "no host has our hooks", "Run `mandatemarshal init`."))
+        found.append(SetupRemark("hooks", "wrong", "no host has our hooks", "Run `mandatemarshal init`."))
     found += _guarded("routes", _routes(host for host, state in hosts.items() if state.configured))
     newer: list[Successor] = []
     found += _guarded("routes", _successors(project, newer))
     found += _guarded("machine", _machine(project))
     found += _guarded("project", _project(ledger, project))
     found += _guarded("project", _worktrees(project))
-    said: dict[object, Remark] = {}
+    said: dict[object, SetupRemark] = {}
     for it in found:  # One fault, such as a broken config.toml, stops several looks.
         said.setdefault(it.message if config.path() in it.message else (it.subject, it.message), it)
     found = list(said.values())
     return Diagnosis(all(it.state != "wrong" for it in found), hosts, found, newer)
 
 
-def hook_obstacles(host: str, top: str) -> list[Remark]:
+def hook_obstacles(host: str, top: str) -> list[SetupRemark]:
     """What would keep the hooks that are in a host's settings from running in this project."""
     return _guarded(host, _obstacles(host, top))
 
 
-def _obstacles(host: str, top: str) -> Iterator[Remark]:
+def _obstacles(host: str, top: str) -> Iterator[SetupRemark]:
     settings = registry.install(host)
     found = list(settings.obstacles(top))
     # What only older versions stumble on is a note. If the program here is one of them, it reports that itself.
     if all(it.last_version for it in found) and (program := probes.command(host)):
         found += settings.reported_obstacles(program, top)
-    yield from (Remark(host, "note" if it.last_version else "wrong", it.fault, it.remedy) for it in found)
+    yield from (SetupRemark(host, "note" if it.last_version else "wrong", it.fault, it.remedy) for it in found)
 
 
-def _guarded(subject: str, look: Iterator[Remark]) -> list[Remark]:
+def _guarded(subject: str, look: Iterator[SetupRemark]) -> list[SetupRemark]:
     """The findings of one examination. If it fails, that is a finding too, so the others still run."""
-    found: list[Remark] = []
+    found: list[SetupRemark] = []
     try:
         found.extend(look)
     except (Refusal, OSError) as error:
         refusal = error if isinstance(error, Refusal) else from_os_error(error)
         remedy = refusal.next_step.removeprefix(files.UNCHANGED).strip()
-        found.append(Remark(subject, "wrong", refusal.cause, remedy or "Put that right."))
+        found.append(SetupRemark(subject, "wrong", refusal.cause, remedy or "Put that right."))
     return found
 
 
-def _notifier() -> Iterator[Remark]:
+def _notifier() -> Iterator[SetupRemark]:
     command = config.load().notify
     if isinstance(command, list) and command and not shutil.which(command[0]):
         remedy = f"Correct `notify` in {config.path()}."
-        yield Remark("settings", "wrong", f"the notifier {command[0]} is not a program on PATH", remedy)
+        yield SetupRemark("settings", "wrong", f"the notifier {command[0]} is not a program on PATH", remedy)
 
 
-def _ledger(ledger: Ledger) -> Iterator[Remark]:
+def _ledger(ledger: Ledger) -> Iterator[SetupRemark]:
     if (fault := ledger.value("PRAGMA quick_check(1)")) not in (None, "ok"):
-        yield Remark("ledger", "wrong", f"{ledger.path} is damaged: {fault}", "Restore it from a backup.")
+        yield SetupRemark("ledger", "wrong", f"{ledger.path} is damaged: {fault}", "Restore it from a backup.")
         return
     rules = storage.active(ledger)
-    yield Remark("ledger", "ok", f"{len(rules)} active {'rule' if len(rules) == 1 else 'rules'} in {home.path()}")
+    yield SetupRemark("ledger", "ok", f"{len(rules)} active {'rule' if len(rules) == 1 else 'rules'} in {home.path()}")
     for rule in (rule for rule in rules if rule.unreadable):
-        yield Remark("ledger", "wrong", f"{rule.kind} {rule.id} cannot be read", "Revoke it and set it again.")
+        yield SetupRemark("ledger", "wrong", f"{rule.kind} {rule.id} cannot be read", "Revoke it and set it again.")
     if os.path.isdir(home.path()) and os.stat(home.path()).st_mode & 0o077:
-        yield Remark("ledger", "note", f"other users can reach {home.path()}", "Give it the mode 700.")
+        yield SetupRemark("ledger", "note", f"other users can reach {home.path()}", "Give it the mode 700.")
 
 
-def _team(ledger: Ledger) -> Iterator[Remark]:
+def _team(ledger: Ledger) -> Iterator[SetupRemark]:
     standing = team.standing(ledger)
     if standing.problem:
         meanwhile = "nothing public goes out" if standing.hold else "this machine goes by its copy"
         state: State = "wrong" if standing.hold else "note"
-        yield Remark("team", state, f"{standing.server} cannot be read, so {meanwhile}", standing.problem)
+        yield SetupRemark("team", state, f"{standing.server} cannot be read, so {meanwhile}", standing.problem)
     elif standing.joined:
-        yield Remark("team", "ok", f"following {standing.server}")
+        yield SetupRemark("team", "ok", f"following {standing.server}")
 
 
-def _host(project: Project, host: str, state: HostState) -> Iterator[Remark]:
+def _host(project: Project, host: str, state: HostState) -> Iterator[SetupRemark]:
     settings, program = registry.install(host), probes.command(host)
     state.program = program[0] if program else None
     ours = entries.our_handlers(settings.hooks_file())
     state.configured = bool(ours) or settings.has_plugin()
     if not state.configured:
         if program:
-            yield Remark(host, "note", "its sessions are not governed", f"Run `mandatemarshal install {host}`.")
+            yield SetupRemark(host, "note", "its sessions are not governed", f"Run `mandatemarshal install {host}`.")
         return
     if ours and settings.has_plugin():
         remedy = f"Run `mandatemarshal uninstall {host}`, or remove the plugin."
-        yield Remark(host, "wrong", "it has both our hooks and our plugin, so each hook runs twice", remedy)
+        yield SetupRemark(host, "wrong", "it has both our hooks and our plugin, so each hook runs twice", remedy)
         return
-    yield Remark(host, "ok", f"configured {f'in {settings.hooks_file()}' if ours else 'through the plugin'}")
+    yield SetupRemark(host, "ok", f"configured {f'in {settings.hooks_file()}' if ours else 'through the plugin'}")
     if ours:
         yield from _installation(host, ours)
     yield from hook_obstacles(host, project.top)
     yield from _parent(host, project.top)
     switch_on, opened = settings.sandbox(project.top)
     if switch_on:
-        yield Remark(host, "note", "its sandbox is off, so an agent's commands can write any file of yours", switch_on)
+        yield SetupRemark(
+            host, "note", "its sandbox is off, so an agent's commands can write any file of yours", switch_on
+        )
     for folder in (folder for folder in opened if _overlaps(folder, home.path())):
         fault = f"its sandbox lets commands write {folder}, and so the rules and receipts"
-        yield Remark(host, "wrong", fault, "Take that out of its settings. The MCP tools need no such access.")
+        yield SetupRemark(host, "wrong", fault, "Take that out of its settings. The MCP tools need no such access.")
     if seen := heartbeat.last_seen(host):
         state.seen_at = max(seen.values())
         so_far = "" if "PreToolUse" in seen else ", though not yet on a tool call"
-        yield Remark(host, "ok", f"seen running {clock.span(time.time() - clock.seconds(state.seen_at))} ago{so_far}")
+        yield SetupRemark(
+            host, "ok", f"seen running {clock.span(time.time() - clock.seconds(state.seen_at))} ago{so_far}"
+        )
     else:
         remedy = f"Start a new {host} session and send a prompt." if program else f"{host} is not on PATH. Install it."
-        yield Remark(host, "note", "never seen running", remedy)
+        yield SetupRemark(host, "note", "never seen running", remedy)
 
 
-def _installation(host: str, ours: list[entries.Placed]) -> Iterator[Remark]:
+def _installation(host: str, ours: list[entries.Placed]) -> Iterator[SetupRemark]:
     settings, again = registry.install(host), f"Run `mandatemarshal install {host}`."
     faults = []
     argv = entries.hook_command(ours[0].handler) or []
@@ -179,16 +183,16 @@ def _installation(host: str, ours: list[entries.Placed]) -> Iterator[Remark]:
     if server is None:
         faults.append(f"our MCP server is not in {settings.servers_file()}")
     elif server.get("enabled") is False:
-        yield Remark(host, "wrong", "our MCP server is disabled", f"Enable it in {settings.servers_file()}.")
-    yield from (Remark(host, "wrong", fault, again) for fault in faults)
+        yield SetupRemark(host, "wrong", "our MCP server is disabled", f"Enable it in {settings.servers_file()}.")
+    yield from (SetupRemark(host, "wrong", fault, again) for fault in faults)
     try:
         stale = [] if faults else installer.install(host, dry_run=True).changes
     except Refusal as refusal:
-        yield Remark(host, "note", refusal.cause, "Until that is put right, `install` cannot update it.")
+        yield SetupRemark(host, "note", refusal.cause, "Until that is put right, `install` cannot update it.")
         return
     if stale:
         more = f" and {len(stale) - 1} more" if stale[1:] else ""
-        yield Remark(host, "note", f"out of date: {stale[0].path}{more}", again)
+        yield SetupRemark(host, "note", f"out of date: {stale[0].path}{more}", again)
 
 
 def _weaknesses(settings: registry.Install, ours: list[entries.Placed]) -> Iterator[str]:
@@ -210,7 +214,7 @@ def _weaknesses(settings: registry.Install, ours: list[entries.Placed]) -> Itera
             yield f"our {event} hook has {' and '.join(changes)}, so some of what it should see gets past it"
 
 
-def _parent(host: str, top: str) -> Iterator[Remark]:
+def _parent(host: str, top: str) -> Iterator[SetupRemark]:
     settings, usual = config.load(), registry.install(host).session_route(top)
     wanted = models.route(host, settings.of(host), "parent", settings.effort)
     model = usual.model or str(wanted.model)
@@ -218,10 +222,10 @@ def _parent(host: str, top: str) -> Iterator[Remark]:
     if not is_wanted or usual.effort not in (None, wanted.effort):
         chosen = " at ".join(filter(None, (usual.model, usual.effort)))
         fault = f"its sessions start on {chosen}, but only a Parent on {wanted.model} at {wanted.effort} may delegate"
-        yield Remark(host, "note", fault, f"Change that, or effort and hosts.{host}.routes.parent in config.toml.")
+        yield SetupRemark(host, "note", fault, f"Change that, or effort and hosts.{host}.routes.parent in config.toml.")
 
 
-def _routes(configured: Iterable[str]) -> Iterator[Remark]:
+def _routes(configured: Iterable[str]) -> Iterator[SetupRemark]:
     """Check the routes of the host that we launch roles on, and of those whose own subagents play them."""
     settings = config.load()
     chosen = choice.choose(settings)
@@ -236,55 +240,59 @@ def _routes(configured: Iterable[str]) -> Iterator[Remark]:
             try:
                 route = host.route(role, effort)
             except Refusal as refusal:
-                yield Remark("routes", "wrong", refusal.cause, refusal.next_step)
+                yield SetupRemark("routes", "wrong", refusal.cause, refusal.next_step)
                 continue
             if (host, role, effort) == (chosen, *wanted[0]):
                 model = f" with {route.model}" if route.model else ""
-                yield Remark("routes", "ok", f"reviews run on {name}{model} at {route.effort} effort")
+                yield SetupRemark("routes", "ok", f"reviews run on {name}{model} at {route.effort} effort")
 
 
-def _successors(project: Project, found: list[Successor]) -> Iterator[Remark]:
+def _successors(project: Project, found: list[Successor]) -> Iterator[SetupRemark]:
     for host in SPECS:
         found += successors.proposed(host, project.top)
     remedy = "Run `mandatemarshal doctor --adopt-models` if you want that."
-    yield from (Remark(it.host, "note", f"it suggests {it}", remedy) for it in found)
+    yield from (SetupRemark(it.host, "note", f"it suggests {it}", remedy) for it in found)
 
 
-def _machine(project: Project) -> Iterator[Remark]:
+def _machine(project: Project) -> Iterator[SetupRemark]:
     if sandbox := confine.available():
-        yield Remark("sandbox", "ok", f"checks are confined by {sandbox}")
+        yield SetupRemark("sandbox", "ok", f"checks are confined by {sandbox}")
     else:
         fault = "no sandbox works here, so the MCP tools refuse to run checks"
-        yield Remark("sandbox", "wrong", fault, "Install bubblewrap, and allow unprivileged user namespaces.")
+        yield SetupRemark("sandbox", "wrong", fault, "Install bubblewrap, and allow unprivileged user namespaces.")
     if shutil.which(NAME) is None:
         remedy = f"Add {os.path.dirname(sys.executable)} to PATH."
-        yield Remark("program", "note", f"agents cannot run `{NAME}`, which is not on PATH", remedy)
+        yield SetupRemark("program", "note", f"agents cannot run `{NAME}`, which is not on PATH", remedy)
     writable = [tempfile.gettempdir(), *access.cache_folders(), *([project.top] if project.git_dir else [])]
     if folder := next((it for it in writable if os.path.realpath(entries.ENTRY).startswith(it + os.sep)), None):
         fault = f"hooks run outside the sandbox from a copy in {folder}, which agents can write"
-        yield Remark("program", "note", fault, "Install it apart, with pipx or `uv tool install`, and install again.")
+        yield SetupRemark(
+            "program", "note", fault, "Install it apart, with pipx or `uv tool install`, and install again."
+        )
 
 
-def _project(ledger: Ledger, project: Project) -> Iterator[Remark]:
+def _project(ledger: Ledger, project: Project) -> Iterator[SetupRemark]:
     if not activation.is_enabled(project):
-        yield Remark("project", "note", f"{project.top} is not activated", "Run `mandatemarshal init` there.")
+        yield SetupRemark("project", "note", f"{project.top} is not activated", "Run `mandatemarshal init` there.")
         return
-    yield Remark("project", "ok", f"{project.top} is activated")
+    yield SetupRemark("project", "ok", f"{project.top} is activated")
     if project.git_dir and git_hook.is_installed(project):
-        yield Remark("project", "ok", "git's pre-push hook asks the gate")
+        yield SetupRemark("project", "ok", "git's pre-push hook asks the gate")
     elif project.git_dir:
         fault = "with no pre-push hook, a push from inside a script goes unseen"
-        yield Remark("project", "note", fault, "Run `mandatemarshal install git`.")
+        yield SetupRemark("project", "note", fault, "Run `mandatemarshal install git`.")
     for rule in contracts.from_base(ledger, project):
         if rule.unreadable:
-            yield Remark("project", "wrong", rule.text.removeprefix("Warning: "), "Until then nothing public goes out.")
+            yield SetupRemark(
+                "project", "wrong", rule.text.removeprefix("Warning: "), "Until then nothing public goes out."
+            )
 
 
-def _worktrees(project: Project) -> Iterator[Remark]:
+def _worktrees(project: Project) -> Iterator[SetupRemark]:
     """Report worktrees that the pre-push hook misses, activated or not: mandates bind either way."""
     if missed := git_hook.uncovered(project):
         fault = f"git's pre-push hook is installed, but does not see a push from {text.listed(missed)}"
-        yield Remark("project", "wrong", fault, git_hook.TO_COVER)
+        yield SetupRemark("project", "wrong", fault, git_hook.TO_COVER)
 
 
 def _overlaps(folder: str, other: str) -> bool:

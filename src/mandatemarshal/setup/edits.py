@@ -11,7 +11,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.hosts.settings.files import read, unusable
 
 
-class Edit(NamedTuple):
+class FileEdit(NamedTuple):
     """One file's text before and after. None stands for no file."""
 
     path: str
@@ -29,7 +29,7 @@ def missing_folders(path: str) -> list[str]:
     return [] if os.path.lexists(parent) else [*missing_folders(parent), parent]
 
 
-def require_writable(edits: Sequence[Edit]) -> None:
+def require_writable(edits: Sequence[FileEdit]) -> None:
     """Refuse now any edit that could not be written."""
     for edit in edits:
         target = os.path.realpath(edit.path)
@@ -40,7 +40,7 @@ def require_writable(edits: Sequence[Edit]) -> None:
             raise unusable(edit.path, "is read-only")
 
 
-def apply(edits: Sequence[Edit], then: Callable[[], None]) -> None:
+def apply(edits: Sequence[FileEdit], then: Callable[[], None]) -> None:
     """Make the edits and call `then`. If any of that fails, put the files back."""
     with ExitStack() as undo:
         for edit in edits:

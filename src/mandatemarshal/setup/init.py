@@ -23,8 +23,8 @@ from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activating, activation, drafting, issuing, policy
 from mandatemarshal.rules.rule import POLICY_FILE
 from mandatemarshal.setup import doctor, git_hook, installer, probes, successors
-from mandatemarshal.setup.doctor import Remark
-from mandatemarshal.setup.installer import Change, InstallReport
+from mandatemarshal.setup.doctor import SetupRemark
+from mandatemarshal.setup.installer import FileChange, InstallReport
 from mandatemarshal.setup.successors import Successor
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.project import Project, locate
@@ -38,7 +38,7 @@ _TRACE = "init"
 
 class Plan(Record):
     project: str
-    hosts: dict[str, list[Change]]
+    hosts: dict[str, list[FileChange]]
     activates: bool
     checks: list[str]
     """To be tried, and kept if they pass."""
@@ -52,7 +52,7 @@ class Plan(Record):
     successors: list[Successor] = []
     """Models to adopt."""
     successors_if_agreed: list[Successor] = []
-    left_out: list[Remark] = []
+    left_out: list[SetupRemark] = []
     """What cannot be set up, and why."""
     keeps_tests: bool = False
     """Whether to add a contract that leaves a change which breaks existing tests to the Owner."""
@@ -119,7 +119,9 @@ def plan(
         planned.offers_to_keep_tests = not keep_tests and any(map(names_tests, planned.checks))
     for line in unusable:
         remedy = "Install it, or name another command, and run `mandatemarshal init --check CMD`."
-        planned.left_out.append(Remark("check", "note", f"`{line}` is left out: its program is not installed", remedy))
+        planned.left_out.append(
+            SetupRemark("check", "note", f"`{line}` is left out: its program is not installed", remedy)
+        )
     newer = [successor for host in found for successor in successors.proposed(host, project.top)]
     planned.successors, planned.successors_if_agreed = (newer, []) if adopt_models else ([], newer)
     if pre_push or (pre_push is None and project.git_dir):
@@ -138,7 +140,7 @@ def _plan_git_hook(project: Project, planned: Plan, *, was_asked_for: bool) -> N
     except Refusal as refusal:
         if was_asked_for:
             raise
-        planned.left_out.append(Remark("git", "note", f"No pre-push hook: {refusal.cause}", refusal.next_step))
+        planned.left_out.append(SetupRemark("git", "note", f"No pre-push hook: {refusal.cause}", refusal.next_step))
         return
     if was_asked_for or git_hook.is_private(project):
         planned.pre_push = changes
@@ -146,26 +148,28 @@ def _plan_git_hook(project: Project, planned: Plan, *, was_asked_for: bool) -> N
         planned.pre_push_if_agreed = changes
 
 
-def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[[Remark | str], None]) -> list[Remark]:
+def carry_out(
+    ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[[SetupRemark | str], None]
+) -> list[SetupRemark]:
     """Make the changes. `on_step` is given each step that is done, and a few words when a slow one begins."""
-    steps: list[Remark] = []
+    steps: list[SetupRemark] = []
 
-    def done(step: Remark) -> None:
+    def done(step: SetupRemark) -> None:
         steps.append(step)
         on_step(step)
 
     if agreed.successors:
         successors.adopt(agreed.successors)
-        done(Remark("routes", "ok", f"Wrote the newer models into {config.path()}"))
+        done(SetupRemark("routes", "ok", f"Wrote the newer models into {config.path()}"))
     for host in (host for host, changes in agreed.hosts.items() if changes):
         installer.install(host)
-        done(Remark(host, "ok", f"Installed in {host}"))
+        done(SetupRemark(host, "ok", f"Installed in {host}"))
     if agreed.activates:
         activating.enable(ledger, project)
-        done(Remark("project", "ok", f"Activated {project.top}"))
+        done(SetupRemark("project", "ok", f"Activated {project.top}"))
     if agreed.pre_push:
         git_hook.install(project, owner_too=False, dry_run=False)
-        done(Remark("git", "ok", "Added the pre-push hook"))
+        done(SetupRemark("git", "ok", "Added the pre-push hook"))
     for remark in _not_done(agreed):
         done(remark)
     passed = []
@@ -177,29 +181,29 @@ def carry_out(ledger: Ledger, project: Project, agreed: Plan, on_step: Callable[
         done(_keep(ledger, project, passed, in_file=agreed.keeps_checks_in == "file"))
     elif not agreed.standing_checks:
         remedy = "Run `mandatemarshal init --check CMD` with the command that tests it."
-        done(Remark(NO_CHECK, "note", "The project has no check, so only a reviewer would judge a change", remedy))
+        done(SetupRemark(NO_CHECK, "note", "The project has no check, so only a reviewer would judge a change", remedy))
     if agreed.keeps_tests:
         done(_keep_tests(ledger, project, in_file=agreed.keeps_checks_in == "file"))
     if refusal := _launch_refusal():
-        done(Remark(NO_LAUNCH, "note", f"No role can be launched yet: {refusal.cause}", refusal.next_step))
+        done(SetupRemark(NO_LAUNCH, "note", f"No role can be launched yet: {refusal.cause}", refusal.next_step))
     for host in agreed.hosts:
         on_step(f"Starting {host}, to see a hook fire")
         done(_prove(project, host))
     if not agreed.hosts:
         titles = " nor ".join(spec.title for spec in SPECS.values())
         remedy = "`work` and `review` can use the `command` host. For hooks, install one and run this again."
-        done(Remark("hosts", "note", f"Found neither {titles}, so no session is governed yet", remedy))
+        done(SetupRemark("hosts", "note", f"Found neither {titles}, so no session is governed yet", remedy))
     return steps
 
 
-def _not_done(agreed: Plan) -> Iterator[Remark]:
+def _not_done(agreed: Plan) -> Iterator[SetupRemark]:
     yield from agreed.left_out
     if agreed.pre_push_if_agreed:
         message = "No pre-push hook: it would lie outside .git/hooks. A push from inside a script goes unseen"
-        yield Remark("git", "note", message, "`mandatemarshal install git` adds it.")
+        yield SetupRemark("git", "note", message, "`mandatemarshal install git` adds it.")
     if agreed.successors_if_agreed:
         message = f"Kept the default models, though there are newer ones for {_roles(agreed.successors_if_agreed)}"
-        yield Remark("routes", "note", message, "`mandatemarshal doctor --adopt-models` adopts them.")
+        yield SetupRemark("routes", "note", message, "`mandatemarshal doctor --adopt-models` adopts them.")
 
 
 def _roles(newer: list[Successor]) -> str:
@@ -227,54 +231,56 @@ def _try(project: Project, lines: Sequence[str], on_step: Callable[[str], None])
             yield runner.run(CheckSpec(line, "init"), found.content).result
 
 
-def _tried(result: CheckResult, is_new: bool) -> Remark:
+def _tried(result: CheckResult, is_new: bool) -> SetupRemark:
     where = "unconfined" if result.sandbox == "none" else f"in {result.sandbox}"
     if result.passed:
-        return Remark("check", "ok", f"`{result.command}` passed {where} ({result.seconds:.1f} s)")
+        return SetupRemark("check", "ok", f"`{result.command}` passed {where} ({result.seconds:.1f} s)")
     outcome = "it was not kept" if is_new else "no change can pass yet"
     last = (running.output(_TRACE, result.command) or "").strip().splitlines()[-5:]
     remedy = "Once it passes, or with another command, run `mandatemarshal init --check CMD`." if is_new else None
     if result.stopped_by_sandbox:
         remedy = result.denial
-    return Remark(
+    return SetupRemark(
         "check", "wrong", "\n".join([f"`{result.command}` {result.ending} {where}, so {outcome}", *last]), remedy
     )
 
 
-def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) -> Remark:
+def _keep(ledger: Ledger, project: Project, lines: list[str], *, in_file: bool) -> SetupRemark:
     if in_file:
         with open(os.path.join(project.top, POLICY_FILE), "x", encoding="utf-8") as file:
             tomlkit.dump({"check": [{"command": text.storable(line)} for line in lines]}, file)
-        return Remark("checks", "note", f"Wrote {POLICY_FILE}", "It counts once it is committed on the target branch.")
+        return SetupRemark(
+            "checks", "note", f"Wrote {POLICY_FILE}", "It counts once it is committed on the target branch."
+        )
     wording = "Every change passes the project's checks."
     rule = issuing.issue(ledger, drafting.draft("contract", wording, project=project, check_commands=lines))
-    return Remark("checks", "ok", f"Kept what passed as contract {rule.id}, which every change must meet")
+    return SetupRemark("checks", "ok", f"Kept what passed as contract {rule.id}, which every change must meet")
 
 
-def _keep_tests(ledger: Ledger, project: Project, *, in_file: bool) -> Remark:
+def _keep_tests(ledger: Ledger, project: Project, *, in_file: bool) -> SetupRemark:
     wording = "Existing tests keep passing, unless the Owner agrees."
     if in_file:
         with open(os.path.join(project.top, POLICY_FILE), "a", encoding="utf-8") as file:
             file.write("\n" + tomlkit.dumps({"contract": [{"text": wording, "keep_tests": True}]}))
-        return Remark("checks", "ok", f"Put a contract with keep_tests in {POLICY_FILE}")
+        return SetupRemark("checks", "ok", f"Put a contract with keep_tests in {POLICY_FILE}")
     rule = issuing.issue(ledger, drafting.draft("contract", wording, project=project, keep_tests=True))
-    return Remark("checks", "ok", f"Contract {rule.id} leaves a change that breaks existing tests to you")
+    return SetupRemark("checks", "ok", f"Contract {rule.id} leaves a change that breaks existing tests to you")
 
 
-def _prove(project: Project, host: str) -> Remark:
+def _prove(project: Project, host: str) -> SetupRemark:
     """Have the host run our hook. Running it ourselves would show nothing about trust or disabled hooks."""
     program = probes.command(host)
     if found := doctor.hook_obstacles(host, project.top):
-        return Remark(host, "wrong", f"Hooks will not fire in {host}: {found[0].message}", found[0].remedy)
+        return SetupRemark(host, "wrong", f"Hooks will not fire in {host}: {found[0].message}", found[0].remedy)
     if program is None:
         if fault := probes.hook_fault(entries.program(host)):
-            return Remark(host, "wrong", f"The hook command fails: {fault}", "Reinstall MandateMarshal.")
+            return SetupRemark(host, "wrong", f"The hook command fails: {fault}", "Reinstall MandateMarshal.")
         remedy = "After its next session, `mandatemarshal doctor` says whether a hook fired."
-        return Remark(host, "note", f"The hook command works, but {host} is not on PATH to fire it", remedy)
+        return SetupRemark(host, "note", f"The hook command works, but {host} is not on PATH to fire it", remedy)
     before = heartbeat.last_seen(host)
     said = probes.start_session(host, program)
     if heartbeat.last_seen(host) == before:
-        return Remark(
+        return SetupRemark(
             host, "wrong", f"{host} started without running our hook ({said})", "Run `mandatemarshal doctor`."
         )
-    return Remark(host, "ok", f"A hook fired in {host}")
+    return SetupRemark(host, "ok", f"A hook fired in {host}")

@@ -11,11 +11,11 @@ from mandatemarshal.base.records import Record
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.setup import footprint, kit
-from mandatemarshal.setup.edits import Edit, apply, missing_folders, require_writable
+from mandatemarshal.setup.edits import FileEdit, apply, missing_folders, require_writable
 from mandatemarshal.setup.footprint import Footprint
 
 
-class Change(Record):
+class FileChange(Record):
     path: str
     action: Literal["create", "change", "remove"]
 
@@ -23,7 +23,7 @@ class Change(Record):
 class InstallReport(Record):
     target: str
     dry_run: bool
-    changes: list[Change]
+    changes: list[FileChange]
     todo: list[str]
     """What is left for the Owner to do."""
 
@@ -55,14 +55,14 @@ def rewrite_entries(host: str, *, dry_run: bool) -> bool:
 def uninstall(host: str, *, dry_run: bool = False) -> InstallReport:
     settings, record = registry.install(host), footprint.load()
     found = {path: files.read(path) or "" for path in kit.present(SPECS[host].folder())}
-    removals = [Edit(path, content, None) for path, content in found.items() if kit.is_untouched(content)]
+    removals = [FileEdit(path, content, None) for path, content in found.items() if kit.is_untouched(content)]
     report = carry_out(host, [*_without_entries(settings, record), *removals], record, dry_run=dry_run)
     edited = [path for path, content in found.items() if kit.is_sealed(content) and not kit.is_untouched(content)]
     report.todo += [f"{path} was edited, so it stays. Remove it if you have no use for it." for path in edited]
     return report
 
 
-def carry_out(target: str, edits: Sequence[Edit], record: Footprint, *, dry_run: bool) -> InstallReport:
+def carry_out(target: str, edits: Sequence[FileEdit], record: Footprint, *, dry_run: bool) -> InstallReport:
     """Make the edits that change something, and note in `record` what they create."""
     edits = [edit for edit in edits if edit.before != edit.after]
     require_writable(edits)
@@ -72,10 +72,10 @@ def carry_out(target: str, edits: Sequence[Edit], record: Footprint, *, dry_run:
                 record.made |= {os.path.realpath(edit.path), *missing_folders(edit.path)}
         apply(edits, then=record.save)
         record.tidy([edit.path for edit in edits if edit.after is None])
-    return InstallReport(target, dry_run, [Change(edit.path, edit.action) for edit in edits], [])
+    return InstallReport(target, dry_run, [FileChange(edit.path, edit.action) for edit in edits], [])
 
 
-def _kit_edits(host: str, folder: str) -> list[Edit]:
+def _kit_edits(host: str, folder: str) -> list[FileEdit]:
     settings = config.load()
     made = kit.skills(host, settings) | kit.profiles(host, settings)
     wanted = {os.path.join(folder, name): content for name, content in made.items()}
@@ -83,25 +83,25 @@ def _kit_edits(host: str, folder: str) -> list[Edit]:
     if theirs := [path for path in wanted if path in found and not kit.is_untouched(found[path])]:
         raise entries.not_ours(text.listed(theirs))
     retired = [path for path, content in found.items() if path not in wanted and kit.is_untouched(content)]
-    return [Edit(path, found.get(path), wanted.get(path)) for path in (*wanted, *retired)]
+    return [FileEdit(path, found.get(path), wanted.get(path)) for path in (*wanted, *retired)]
 
 
-def _with_entries(settings: registry.Install, record: Footprint) -> list[Edit]:
+def _with_entries(settings: registry.Install, record: Footprint) -> list[FileEdit]:
     found, texts = _read(settings)
     installed = settings.edited(texts, installing=True)
     clean, stripped = (settings.edited(version, installing=False) for version in (texts, installed))
     for path, original in found.items():
         if original is not None and clean[path] == texts[path]:
             record.remember(path, original, stripped[path])
-    return [Edit(path, found[path], installed[path]) for path in found]
+    return [FileEdit(path, found[path], installed[path]) for path in found]
 
 
-def _without_entries(settings: registry.Install, record: Footprint) -> Iterator[Edit]:
+def _without_entries(settings: registry.Install, record: Footprint) -> Iterator[FileEdit]:
     found, texts = _read(settings)
     for path, stripped in settings.edited(texts, installing=False).items():
         if stripped != texts[path]:
             is_empty_again = os.path.realpath(path) in record.made and not stripped.strip("{} \r\n")
-            yield Edit(path, found[path], None if is_empty_again else record.restored(path, stripped))
+            yield FileEdit(path, found[path], None if is_empty_again else record.restored(path, stripped))
 
 
 def _read(settings: registry.Install) -> tuple[dict[str, str | None], dict[str, str]]:

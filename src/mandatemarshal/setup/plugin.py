@@ -11,7 +11,7 @@ from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.settings import entries, files
 from mandatemarshal.hosts.settings.entries import NAME
 from mandatemarshal.setup import footprint, installer, kit
-from mandatemarshal.setup.edits import Edit
+from mandatemarshal.setup.edits import FileEdit
 from mandatemarshal.setup.installer import InstallReport
 
 _DESCRIPTION = "Standing orders that every session knows, and a fresh review of the exact bytes before a push."
@@ -38,12 +38,12 @@ def remove(folder: str, *, dry_run: bool = False) -> InstallReport:
     return report
 
 
-def _edits(folder: str) -> list[Edit]:
+def _edits(folder: str) -> list[FileEdit]:
     paths = {os.path.join(folder, name): content for name, content in _contents().items()}
-    return [Edit(path, files.read(path), content) for path, content in paths.items()]
+    return [FileEdit(path, files.read(path), content) for path, content in paths.items()]
 
 
-def _is_ours(folder: str, edit: Edit) -> bool:
+def _is_ours(folder: str, edit: FileEdit) -> bool:
     """Whether we may replace a file. JSON has no room for a seal, so there the marketplace's name decides."""
     if edit.before is None:
         return True

@@ -13,13 +13,13 @@ from mandatemarshal.base.records import Record
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.settings import files
 from mandatemarshal.setup import footprint, git_hook, installer, plugin
-from mandatemarshal.setup.installer import Change, InstallReport
+from mandatemarshal.setup.installer import FileChange, InstallReport
 from mandatemarshal.worktree.project import Project, at
 
 
 class Removal(Record):
     dry_run: bool
-    changes: list[Change]
+    changes: list[FileChange]
     git: list[str]
     """What changes for the repositories' pre-push hooks."""
     todo: list[str]

@@ -75,4 +75,4 @@ def adopt(successors: list[Successor]) -> None:
             installer.install(host)
 
     after = toml_text.rewrite(re.sub(r"\r(?!\n)", "\n", before or ""), tables)  # TOML has no line end of CR alone.
-    edits.apply([edits.Edit(config.path(), before, after)], then=reinstall)
+    edits.apply([edits.FileEdit(config.path(), before, after)], then=reinstall)

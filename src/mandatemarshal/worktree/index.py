@@ -25,7 +25,7 @@ _NO_CACHE = ("-c", "core.untrackedCache=false")
 _CLOCK_TICK_NS = 20_000_000
 
 
-class Copy(NamedTuple):
+class IndexCopy(NamedTuple):
     """What was in the real index when it was copied."""
 
     gitlinks: dict[str, str]
@@ -33,7 +33,7 @@ class Copy(NamedTuple):
     attributes: dict[str, str]  # The `.gitattributes` among those, which git reads from the index instead.
 
 
-class Difference(NamedTuple):
+class IndexDifference(NamedTuple):
     indexed: str | None  # The real index's "mode oid".
     mode: str | None  # What is there now: None if nothing is, and "" for an untracked file.
 
@@ -49,7 +49,7 @@ class Index:
         env = self.env | {"GIT_INDEX_FILE": f"{self.folder}/{file}"}
         return git.run(self.store.project.top, env, *args, stdin=stdin, holding=(self.lock,))
 
-    def copy(self) -> Copy:
+    def copy(self) -> IndexCopy:
         """Copy the real index afresh, without its conflicts, its caches or the flags that hide an edit (R1)."""
         self._copy_files()
         listing = b"\0" + self.git("ls-files", "--stage", "-v", "-z")
@@ -67,7 +67,7 @@ class Index:
         entries = {path: found for _, found, _, path in rows} | ours
         if self.settings.get("core.sparsecheckout", "").lower() not in ("true", "yes", "on", "1"):
             skipped = {}
-        return Copy(
+        return IndexCopy(
             {path: found for path, found in entries.items() if found.startswith(GITLINK)},
             list(skipped),
             {path: found for path, found in skipped.items() if os.path.basename(path) == ".gitattributes"},
@@ -95,7 +95,7 @@ class Index:
         files.write(f"{self.folder}/HEAD", f"{commit}\n".encode())
         return tree
 
-    def differences(self) -> dict[str, Difference]:
+    def differences(self) -> dict[str, IndexDifference]:
         """Every path at which the worktree may differ from the index."""
         started = time.time_ns() - _CLOCK_TICK_NS
         # Looking inside a submodule for edits would run git under that repository's own settings.
@@ -107,10 +107,10 @@ class Index:
         found = {}
         for line in git.split(listing):
             if line[0] == "?":
-                found[line[2:].rstrip("/")] = Difference(None, GITLINK if line[-1] == "/" else "")
+                found[line[2:].rstrip("/")] = IndexDifference(None, GITLINK if line[-1] == "/" else "")
             else:
                 _, state, _, _, indexed_mode, mode, _, oid, path = line.split(" ", 8)
-                found[path] = Difference(entry(indexed_mode, oid), None if state[1] == "D" else mode)
+                found[path] = IndexDifference(entry(indexed_mode, oid), None if state[1] == "D" else mode)
         return found
 
     def ignored(self) -> list[str]:

@@ -12,7 +12,7 @@ from mandatemarshal.worktree import git
 from mandatemarshal.worktree.project import Project
 
 
-class Status(NamedTuple):
+class GitStatus(NamedTuple):
     """Paths from the project's top level."""
 
     edited: list[str]
@@ -28,17 +28,17 @@ class Status(NamedTuple):
 class Tracked(NamedTuple):
     files: list[str]
     unwatched: list[str]
-    """Those that git was told not to look at, so that `Status` shows no edit of theirs."""
+    """Those that git was told not to look at, so that `GitStatus` shows no edit of theirs."""
     submodules: list[str]
 
 
-def status(project: Project, pathspecs: Sequence[str], folder: str | None = None) -> Status:
+def status(project: Project, pathspecs: Sequence[str], folder: str | None = None) -> GitStatus:
     """Relative pathspecs start from `folder`, or else from the top level."""
     listed = git.git(project, "config", "-z", "--name-only", "--get-regexp", r"^filter\.", ok=(0, 1))
     no_filters = {key: "false" if key.endswith(".required") else "" for key in git.split(listed)}
     options = "--porcelain", "-z", "--no-renames", "--ignore-submodules", "--untracked-files=all", "--ignored=matching"
     output = git.git(project, "-C", folder or project.top, "status", *options, "--", *pathspecs, settings=no_filters)
-    found = Status([], [], [], [])
+    found = GitStatus([], [], [], [])
     for entry in git.split(output):
         in_index, in_worktree, path = entry[0], entry[1], entry[3:]
         if in_index in "?!":

@@ -17,7 +17,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import stamp
 from mandatemarshal.worktree import files, settings, trees
 from mandatemarshal.worktree.entries import GITLINK
-from mandatemarshal.worktree.index import Copy, Difference, Index
+from mandatemarshal.worktree.index import Index, IndexCopy, IndexDifference
 from mandatemarshal.worktree.project import Project, at, project_id
 from mandatemarshal.worktree.store import Store
 
@@ -35,7 +35,7 @@ class Memory(NamedTuple):
     source: list[str]  # The real index, and the settings and attributes that it was read under.
     objects: str
     private: str  # The stamp of our copy.
-    copy: Copy
+    copy: IndexCopy
     uncached: list[str]
     tree: str
     edits: dict[str, list[str | None]]  # A path: the index's entry, the worktree's, and the stamp that it is good for.
@@ -87,7 +87,7 @@ def recall(folder: str) -> Memory | None:
     if not (saved := files.read_checked(f"{folder}/memory")):
         return None
     memory = Memory(*json.loads(saved))
-    return memory._replace(copy=Copy(*memory.copy))
+    return memory._replace(copy=IndexCopy(*memory.copy))
 
 
 def _look(index: Index, before: Memory | None) -> tuple[OwnFiles, Memory]:
@@ -128,7 +128,7 @@ def _objects_stamp(store: Store) -> str:
     return str(zlib.crc32(" ".join(map(stamp, folders)).encode()))
 
 
-def _uncached(top: str, differences: dict[str, Difference]) -> list[str]:
+def _uncached(top: str, differences: dict[str, IndexDifference]) -> list[str]:
     """Stamp what git's caches do not notice: attribute files, and which folders are repositories."""
     untracked = [f"{path}/" if mode else path for path, (indexed, mode) in differences.items() if not indexed]
     marked = (path for path in trees.above(untracked) if path and os.path.lexists(f"{top}/{path}/.git"))
@@ -138,10 +138,10 @@ def _uncached(top: str, differences: dict[str, Difference]) -> list[str]:
 
 
 def _split_off_nested(
-    top: str, copy: Copy, differences: dict[str, Difference]
-) -> tuple[dict[str, Difference], dict[str, str | None]]:
+    top: str, copy: IndexCopy, differences: dict[str, IndexDifference]
+) -> tuple[dict[str, IndexDifference], dict[str, str | None]]:
     """Separate the worktree's own changed files from the repositories inside it."""
-    own: dict[str, Difference] = {}
+    own: dict[str, IndexDifference] = {}
     nested: dict[str, str | None] = {path: found for path, found in copy.gitlinks.items() if path not in differences}
     sparse = set(copy.sparse)
     # Observing must not change what it observes.
@@ -154,9 +154,9 @@ def _split_off_nested(
         if mode == GITLINK or (mode is None and at(place).git_dir and os.path.realpath(place) == place):
             nested[path] = indexed if path in copy.gitlinks else None
             if path not in copy.gitlinks:
-                own[path] = Difference(indexed, None)
+                own[path] = IndexDifference(indexed, None)
         else:
-            own[path] = Difference(indexed, mode)
+            own[path] = IndexDifference(indexed, mode)
     return own, nested
 
 
@@ -167,7 +167,7 @@ def _is_sibling(project: Project, path: str) -> bool:
 
 
 def _edits(
-    index: Index, copy: Copy, own: dict[str, Difference], known: dict[str, list[str | None]]
+    index: Index, copy: IndexCopy, own: dict[str, IndexDifference], known: dict[str, list[str | None]]
 ) -> dict[str, list[str | None]]:
     """Hash the files that differ from the index, but for those that have not changed since they were last hashed."""
     top, now = index.store.project.top, time.time_ns()

@@ -8,7 +8,7 @@ from mandatemarshal.actions.programs import git
 _REWRITES = ("rebase", "filter-branch", "filter-repo", "update-ref")
 
 
-class Move(NamedTuple):
+class BranchMove(NamedTuple):
     command: str
     only_if_commit: str | None = None
     """A word that may be a path or HEAD itself. If so, nothing moves."""
@@ -16,7 +16,7 @@ class Move(NamedTuple):
     """Whether every branch keeps its commits, as when switching or pulling."""
 
 
-def move_by(argv: Sequence[str]) -> Move | None:
+def move_by(argv: Sequence[str]) -> BranchMove | None:
     if argv[0] != "git":
         return None
     name, options = git.subcommand(argv[1:])
@@ -26,15 +26,15 @@ def move_by(argv: Sequence[str]) -> Move | None:
         return None
     match name:
         case "reset" if operands and not has_paths:
-            return Move(command, operands[0])
+            return BranchMove(command, operands[0])
         case "checkout" if options.has("b", "B", "orphan", "detach") or operands == ["-"]:
-            return Move(command, loses_nothing=not options.has("B"))
+            return BranchMove(command, loses_nothing=not options.has("B"))
         case "checkout" if operands and not has_paths:
-            return Move(command, operands[0], loses_nothing=True)
+            return BranchMove(command, operands[0], loses_nothing=True)
         case "switch" | "pull" | "merge" | "bisect":
-            return Move(command, loses_nothing=True)
+            return BranchMove(command, loses_nothing=True)
         case "branch" if options.has("f", "force", "move", "delete", "C"):
-            return Move(command)
+            return BranchMove(command)
         case "symbolic-ref" if len(operands) > 1:
-            return Move(command)
-    return Move(command) if name in _REWRITES else None
+            return BranchMove(command)
+    return BranchMove(command) if name in _REWRITES else None

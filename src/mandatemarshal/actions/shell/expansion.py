@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from mandatemarshal.actions import placeholders
 from mandatemarshal.actions.effects import UNKNOWN
-from mandatemarshal.actions.limits import COMMAND, Budget
+from mandatemarshal.actions.limits import COMMAND, ParseBudget
 from mandatemarshal.actions.shell.scope import Scope
 from mandatemarshal.actions.shell.tokens import Token
 from mandatemarshal.actions.shell.words import Part, Word
@@ -17,7 +17,7 @@ _OPEN, _COMMA, _CLOSE = (("text", character, False) for character in "{,}")
 class Expander:
     """Expands words. `substitute` follows a nested script, and returns its output or the path of its pipe."""
 
-    def __init__(self, budget: Budget, substitute: Callable[[list[Token], Scope, bool], str]) -> None:
+    def __init__(self, budget: ParseBudget, substitute: Callable[[list[Token], Scope, bool], str]) -> None:
         self._budget = budget
         self._substitute = substitute
 

@@ -4,8 +4,8 @@ A word that closes nothing is dropped, and a block that is never closed runs to 
 hides nothing that a shell would have run before meeting it.
 """
 
-from mandatemarshal.actions.limits import COMMAND, MAX_DEPTH, Budget, Unreadable
-from mandatemarshal.actions.shell.tokens import Command, Token
+from mandatemarshal.actions.limits import COMMAND, MAX_DEPTH, ParseBudget, Unreadable
+from mandatemarshal.actions.shell.tokens import SimpleCommand, Token
 
 _SEPARATORS = frozenset((";", "\n", "&", "&&", "||", "|"))
 _OPENERS = {
@@ -33,18 +33,18 @@ class Block:
         self.kind = kind
         self.closer = closer
         self.items: list[Item] = []
-        self.redirects = Command().redirects
+        self.redirects = SimpleCommand().redirects
 
-    def add(self, statement: "Block | Command") -> None:
+    def add(self, statement: "Block | SimpleCommand") -> None:
         if self.items and not isinstance(self.items[-1], str):
             self.items.append(";")
         self.items.append(statement)
 
 
-Item = Block | Command | str
+Item = Block | SimpleCommand | str
 
 
-def arrange(tokens: list[Token], budget: Budget) -> list[Item]:
+def arrange(tokens: list[Token], budget: ParseBudget) -> list[Item]:
     """The script's top-level statements, with the separators between them."""
     budget.spend(COMMAND // 10 * len(tokens))
     stack = [Block("group", "")]
@@ -57,7 +57,7 @@ def arrange(tokens: list[Token], budget: Budget) -> list[Item]:
             stack.append(block)
             if len(stack) > MAX_DEPTH:
                 raise Unreadable(f"it is nested more than {MAX_DEPTH} deep")
-        if isinstance(token, Command):
+        if isinstance(token, SimpleCommand):
             _add_command(stack[-1], token)
             if stack[-1].kind == "function" and word == "command":  # A body with no braces: `f() [[ -e x ]]`.
                 stack.pop()
@@ -71,7 +71,7 @@ def arrange(tokens: list[Token], budget: Budget) -> list[Item]:
     return stack[0].items
 
 
-def _add_command(block: Block, command: Command) -> None:
+def _add_command(block: Block, command: SimpleCommand) -> None:
     last = block.items[-1] if block.items else None
     if command.role == "redirects" and not command.words and isinstance(last, Block):
         last.redirects = command.redirects

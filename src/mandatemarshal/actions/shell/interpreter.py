@@ -3,7 +3,7 @@
 from mandatemarshal.actions.call import Call
 from mandatemarshal.actions.effects import UNKNOWN, Aliases
 from mandatemarshal.actions.findings import Findings
-from mandatemarshal.actions.limits import COMMAND, MAX_ALIASES, Budget, Unreadable
+from mandatemarshal.actions.limits import COMMAND, MAX_ALIASES, ParseBudget, Unreadable
 from mandatemarshal.actions.options import parse
 from mandatemarshal.actions.placeholders import plain
 from mandatemarshal.actions.programs import registry
@@ -11,7 +11,7 @@ from mandatemarshal.actions.shell import builtins
 from mandatemarshal.actions.shell.expansion import Expander
 from mandatemarshal.actions.shell.grammar import Block, Item, arrange
 from mandatemarshal.actions.shell.scope import Scope
-from mandatemarshal.actions.shell.tokens import Command, Token, literal, tokenize
+from mandatemarshal.actions.shell.tokens import SimpleCommand, Token, literal, tokenize
 from mandatemarshal.actions.shell.words import Word
 
 _DECLARATIONS = ("export", "declare", "typeset", "local", "readonly")
@@ -19,7 +19,7 @@ _TESTS = ("[", "[[", "test", "((")
 
 
 class Shell:
-    def __init__(self, budget: Budget, aliases: Aliases | None) -> None:
+    def __init__(self, budget: ParseBudget, aliases: Aliases | None) -> None:
         self.budget = budget
         self._aliases = aliases
         self._asked: dict[tuple[str | None, str], str | None] = {}
@@ -83,7 +83,7 @@ class Shell:
 
     def _sequence(self, items: list[Item], scope: Scope, stdin: str) -> str:
         outputs: list[str] = []
-        chain: list[tuple[str, list[Block | Command]]] = [("", [])]
+        chain: list[tuple[str, list[Block | SimpleCommand]]] = [("", [])]
         for item in (*items, ";"):
             if not isinstance(item, str):
                 chain[-1][1].append(item)
@@ -94,7 +94,7 @@ class Shell:
                 chain = [("", [])]
         return "".join(outputs)
 
-    def _chain(self, chain: list[tuple[str, list[Block | Command]]], scope: Scope, stdin: str) -> str:
+    def _chain(self, chain: list[tuple[str, list[Block | SimpleCommand]]], scope: Scope, stdin: str) -> str:
         """Follow commands joined by `&&` and `||`. Each is taken to succeed; those after `||` or a test may not run."""
         outputs, before, tested, checkouts = [], None, False, self.findings.checkouts
         for operator, stages in chain:
@@ -103,14 +103,14 @@ class Shell:
             output = stdin if stages else ""
             for stage in stages:
                 output = self._stage(stage, self._copy(scope) if len(stages) > 1 else scope, output)
-                tested = isinstance(stage, Command) and bool(stage.words) and literal(stage.words[0]) in _TESTS
+                tested = isinstance(stage, SimpleCommand) and bool(stage.words) and literal(stage.words[0]) in _TESTS
             outputs.append(UNKNOWN + output if before is not None else output)
         if before is not None:
             scope.doubt(before)
             self.findings.doubt(checkouts)
         return "".join(outputs)
 
-    def _stage(self, stage: Block | Command, scope: Scope, stdin: str) -> str:
+    def _stage(self, stage: Block | SimpleCommand, scope: Scope, stdin: str) -> str:
         self._stdin, folder, output_file, kept = stdin, scope.folder, None, ""
         for descriptor, operator, word in stage.redirects:
             if operator.startswith("<<"):
@@ -138,10 +138,10 @@ class Shell:
     def _block(self, block: Block, scope: Scope, stdin: str) -> str:
         self.budget.spend(COMMAND + len(block.items))
         heading = block.items[0] if block.items else None
-        if block.kind == "function" and isinstance(heading, Command) and heading.words:
+        if block.kind == "function" and isinstance(heading, SimpleCommand) and heading.words:
             scope.functions[literal(heading.words[0])] = block.items[1:]
             return ""
-        if block.kind == "for" and isinstance(heading, Command) and heading.words:
+        if block.kind == "for" and isinstance(heading, SimpleCommand) and heading.words:
             name, *words = heading.words
             values = [value for word in words[1:] for value in self._expander.arguments(word, scope)]
             outputs = []
@@ -158,7 +158,7 @@ class Shell:
             return UNKNOWN + output
         return self._sequence(block.items, self._copy(scope) if block.kind == "subshell" else scope, stdin)
 
-    def _command(self, command: Command, scope: Scope, stdin: str) -> str:
+    def _command(self, command: SimpleCommand, scope: Scope, stdin: str) -> str:
         self.budget.spend(len(scope.exported) + 10)
         argv: list[str] = []
         assigned: dict[str, list[str]] = {}

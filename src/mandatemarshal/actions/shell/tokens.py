@@ -5,7 +5,7 @@ three-stage pipeline or starts with a backslash, `<<EOF;`, two backquoted words,
 over a long pipeline or here-document.
 """
 
-from mandatemarshal.actions.limits import Budget
+from mandatemarshal.actions.limits import ParseBudget
 from mandatemarshal.actions.shell.words import Scanner, Word
 
 _OPERATORS = (";;&", ";;", ";&", ";", "&&", "||", "|&", "|", "&", "\n", "(", ")")
@@ -14,7 +14,7 @@ _RESERVED = frozenset(("if", "then", "elif", "else", "fi", "while", "until", "do
 _PREFIXES = frozenset(("!", "time", "coproc"))
 
 
-class Command:
+class SimpleCommand:
     """A simple command, or the heading of a `for` or a function, or the redirections after a block."""
 
     __slots__ = ("redirects", "role", "words")
@@ -26,10 +26,10 @@ class Command:
         """Descriptor, operator and target. The target of a here-document is its body."""
 
 
-Token = Command | str
+Token = SimpleCommand | str
 
 
-def tokenize(script: str, budget: Budget) -> list[Token]:
+def tokenize(script: str, budget: ParseBudget) -> list[Token]:
     return _read(Scanner(script, budget, _read), False)
 
 
@@ -48,7 +48,7 @@ class _Tokenizer:
         self.enclosed = enclosed
         self.scanner = scanner
         self.tokens: list[Token] = []
-        self.command: Command | None = None
+        self.command: SimpleCommand | None = None
         self.documents: list[tuple[Word, bool]] = []
         self.cases = 0
 
@@ -73,10 +73,10 @@ class _Tokenizer:
                 self._operator(scanner.take(*_OPERATORS))
         return self.tokens
 
-    def _current(self) -> Command:
+    def _current(self) -> SimpleCommand:
         if not self.command:
             closes = self.tokens and self.tokens[-1] in (")", "}", "fi", "done", "esac")
-            self.command = Command(role="redirects" if closes else "command")
+            self.command = SimpleCommand(role="redirects" if closes else "command")
             self.tokens.append(self.command)
         return self.command
 
@@ -85,7 +85,7 @@ class _Tokenizer:
         if operator == "\n":
             self._documents()
             last = self.tokens[-1] if self.tokens else "\n"
-            if last in ("&&", "||", "|", "\n") or (isinstance(last, Command) and last.role == "function"):
+            if last in ("&&", "||", "|", "\n") or (isinstance(last, SimpleCommand) and last.role == "function"):
                 return
         if operator.startswith((";;", ";&")):
             self.tokens.append(";;")
@@ -112,12 +112,12 @@ class _Tokenizer:
             self._current().role = "for"
         elif text == "function":
             scanner.skip_blanks()
-            self.tokens.append(Command(scanner.word(), role="function"))
+            self.tokens.append(SimpleCommand(scanner.word(), role="function"))
             scanner.skip_blanks()
             scanner.take("()", "( )")
         elif text == "case":
             scanner.skip_blanks()
-            self.tokens.append(Command(scanner.word(), role="case"))
+            self.tokens.append(SimpleCommand(scanner.word(), role="case"))
             scanner.words_until("in")
             self.cases += 1
             self._pattern()

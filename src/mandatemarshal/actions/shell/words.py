@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from mandatemarshal.actions.limits import Budget
+from mandatemarshal.actions.limits import ParseBudget
 from mandatemarshal.actions.placeholders import unescape
 from mandatemarshal.base.fast_typing import Any
 
@@ -22,7 +22,7 @@ _OPERATORS = (":-", ":=", ":?", ":+", "##", "%%", "-", "=", "?", "+", "#", "%")
 class Scanner:
     """A position in a script. `commands` reads a script from a scanner, up to its closing parenthesis if told to."""
 
-    def __init__(self, text: str, budget: Budget, commands: Callable[["Scanner", bool], object]) -> None:
+    def __init__(self, text: str, budget: ParseBudget, commands: Callable[["Scanner", bool], object]) -> None:
         budget.spend(8 * len(text))
         self.text = text
         self.at = 0

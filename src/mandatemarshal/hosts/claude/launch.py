@@ -13,7 +13,7 @@ from mandatemarshal.base.host_specs import SPECS
 from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
 from mandatemarshal.hosts import models, readiness, schemas
 from mandatemarshal.hosts.attempt import Attempt, json_object, trusted_path
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+from mandatemarshal.hosts.launch import Adapter, Launch, LaunchOutcome, Setback
 from mandatemarshal.sandbox import access
 
 _SPEC = SPECS["claude"]
@@ -80,7 +80,7 @@ class Claude:
                 raise readiness.no_sandbox(_SPEC, "it needs both bubblewrap and socat on PATH")
             readiness.require_sandbox(_SPEC, [bubblewrap, "--unshare-all", "--ro-bind", "/", "/"])
 
-    def launch(self, launch: Launch) -> Outcome:
+    def launch(self, launch: Launch) -> LaunchOutcome:
         attempt = Attempt(self.name, self.settings, launch)
         with attempt.running():
             flags, settings, env = _read_only(launch) if launch.read_only else _workspace(launch)

@@ -16,7 +16,7 @@ from mandatemarshal.base.records import Effort, HostName, Role, Route, Usage
 from mandatemarshal.hosts import models, readiness, schemas
 from mandatemarshal.hosts.attempt import Attempt, json_object
 from mandatemarshal.hosts.codex import app_server, catalogue, install
-from mandatemarshal.hosts.launch import Adapter, Launch, Outcome, Setback
+from mandatemarshal.hosts.launch import Adapter, Launch, LaunchOutcome, Setback
 from mandatemarshal.hosts.settings.files import lookup
 from mandatemarshal.sandbox import access
 
@@ -92,7 +92,7 @@ class Codex:
                     raise readiness.not_logged_in(_SPEC)
         readiness.require_sandbox(_SPEC, [*program, "sandbox", "-P", ":read-only", "-C", "/", "--"])
 
-    def launch(self, launch: Launch) -> Outcome:
+    def launch(self, launch: Launch) -> LaunchOutcome:
         attempt = Attempt(self.name, self.settings, launch)
         with attempt.running(), tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".json") as schema_file:
             argv = [

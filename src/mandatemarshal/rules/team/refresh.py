@@ -18,7 +18,7 @@ _LASTING = ("TEAM_DRIVER_MISSING", "TEAM_UNREADABLE")
 """These are no outage that will pass, so the copy gets no period of grace."""
 
 
-class Outcome(NamedTuple):
+class RefreshResult(NamedTuple):
     """What follows from a try at reading the server. Empty if it was read, or there is no team."""
 
     caution: str | None = None
@@ -27,10 +27,10 @@ class Outcome(NamedTuple):
     """Why nothing public may go out."""
 
 
-def refresh_copy(ledger: Ledger, *, ended_too: bool = False, spent: float = 0) -> Outcome:
+def refresh_copy(ledger: Ledger, *, ended_too: bool = False, spent: float = 0) -> RefreshResult:
     """Read the team's server, if there is a team. With the seconds already `spent`, it takes `READ_SECONDS` at most."""
     if not (team := replica.team(ledger)):
-        return Outcome()
+        return RefreshResult()
     try:
         from mandatemarshal.rules.team.server import READ_SECONDS, Server
 
@@ -39,7 +39,7 @@ def refresh_copy(ledger: Ledger, *, ended_too: bool = False, spent: float = 0) -
     except Refusal as failure:
         return after(team, failure)
     keep(ledger, team.address, snapshot)
-    return Outcome()
+    return RefreshResult()
 
 
 def fetch(ledger: Ledger, server: "Server", *, ended_too: bool = False) -> "Snapshot":
@@ -80,15 +80,15 @@ def store(tx: Transaction, snapshot: "Snapshot") -> None:
             waivers.drop(tx, rule.id)
 
 
-def after(team: Team, failure: Refusal) -> Outcome:
+def after(team: Team, failure: Refusal) -> RefreshResult:
     """The caution, and any hold, after a failure to read the server."""
     caution = f"The team's mandates were last read {clock.span(team.reading.age)} ago. {failure}".rstrip(".") + "."
     if team.waived_for or (failure.code not in _LASTING and team.reading.age <= team.reading.stale_after):
-        return Outcome(caution)
+        return RefreshResult(caution)
     if failure.code in _LASTING:
-        return Outcome(caution, f"Nothing public may go out until the team's mandates can be read. {failure}")
+        return RefreshResult(caution, f"Nothing public may go out until the team's mandates can be read. {failure}")
     limit = clock.span(team.reading.stale_after)
-    return Outcome(
+    return RefreshResult(
         caution,
         f"TEAM_STALE: nothing public may go out on a copy of the team's mandates that is over {limit} old. {caution} "
         "Go on with other work, and try again later. The Owner's remedy is `mandatemarshal team waive`.",

@@ -11,7 +11,7 @@ from mandatemarshal.base import clock, documents, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document
 from mandatemarshal.rules import drafting, elapsed, remotes
-from mandatemarshal.rules.replica import Reading
+from mandatemarshal.rules.replica import ServerReading
 from mandatemarshal.rules.rule import EVERYONE, TEAM, TEAM_PREFIX, Rule, stand_in
 from mandatemarshal.rules.team.server import Server
 
@@ -45,7 +45,7 @@ class Wording(Document):
 
 
 class Snapshot(NamedTuple):
-    reading: Reading
+    reading: ServerReading
     mandates: list[Rule]
     revokers: dict[str, str]
     """For each revoked mandate's id, the role that revoked it."""
@@ -86,7 +86,7 @@ def may_write(server: Server, role: str) -> bool:
     return bool(server.ask(_MAY_WRITE, role)[0][0])
 
 
-def reading(server: Server) -> Reading:
+def reading(server: Server) -> ServerReading:
     rows = server.ask(
         "SELECT format, extract(epoch FROM now())::float8, extract(epoch FROM stale_after)::float8"
         " FROM mandatemarshal.team"
@@ -95,7 +95,7 @@ def reading(server: Server) -> Reading:
         raise Refusal("TEAM_NOT_FOUND", "the team's database was emptied", "Run `mandatemarshal team create` again.")
     if rows[0][0] != FORMAT:
         raise _other_format()
-    return Reading(elapsed.now(), *rows[0][1:])
+    return ServerReading(elapsed.now(), *rows[0][1:])
 
 
 def read(server: Server, known: Sequence[str] = (), *, ended_too: bool = False) -> Snapshot:

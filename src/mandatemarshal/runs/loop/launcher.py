@@ -10,7 +10,7 @@ from mandatemarshal.base import config, documents, patterns, redaction, text
 from mandatemarshal.base.config import Config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import EFFORTS, Effort, Hold, Role, Route, Usage
-from mandatemarshal.hosts.launch import Host, Launch, Outcome
+from mandatemarshal.hosts.launch import Host, Launch, LaunchOutcome
 from mandatemarshal.ledger import trace
 from mandatemarshal.rules.rule import as_json
 from mandatemarshal.runs import budget, events
@@ -115,7 +115,7 @@ class Launcher(NamedTuple):
         """Return the record of a launch that was stopped before it answered."""
         return LaunchRecord(role, self.host.name, "observed", self.route(role), usage=usage, failure=STOPPED)
 
-    def _counted_if_stopped(self, launch: Launch) -> Outcome:
+    def _counted_if_stopped(self, launch: Launch) -> LaunchOutcome:
         """Launch the role. If Ctrl-C or an abort stops it, record the launch before passing that on."""
         try:
             return self.host.launch(launch)

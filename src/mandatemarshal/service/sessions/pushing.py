@@ -8,7 +8,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import exemptions, history, pushes
 from mandatemarshal.gate.exemptions import Use
-from mandatemarshal.gate.refspecs import HEADS, Update
+from mandatemarshal.gate.refspecs import HEADS, RefUpdate
 from mandatemarshal.guard import decision, publishing, wording
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, following
@@ -43,25 +43,25 @@ def judge(destination: str, ref_lines: bytes, *, owner_too: bool) -> str | None:
     return caution
 
 
-def _read(lines: bytes) -> list[Update]:
+def _read(lines: bytes) -> list[RefUpdate]:
     updates = []
     for line in filter(None, os.fsdecode(lines).split("\n")):
         if len(fields := line.rsplit(" ", 3)) < 4:
             raise Refusal("GATE_UNKNOWN", f"{line[:100]!r} is not what git gives a pre-push hook")
         _, source, ref, old = fields
         # Git has already dropped any update that needed force and lacked it.
-        updates.append(Update(ref, source if source.strip("0") else None, forced=True, old=old))
+        updates.append(RefUpdate(ref, source if source.strip("0") else None, forced=True, old=old))
     return updates
 
 
-def _by_the_gate(ledger: Ledger, project: Project, destination: str, updates: list[Update]) -> list[Use]:
+def _by_the_gate(ledger: Ledger, project: Project, destination: str, updates: list[RefUpdate]) -> list[Use]:
     outcome = pushes.judge(pushes.targets_at(ledger, project, destination, updates), updates, "confined")
     if isinstance(outcome, Hold):
         raise Refusal(outcome.code, outcome.message)
     return outcome
 
 
-def _by_the_rules(ledger: Ledger, project: Project, destination: str, updates: list[Update]) -> str | None:
+def _by_the_rules(ledger: Ledger, project: Project, destination: str, updates: list[RefUpdate]) -> str | None:
     push = Push(destination, tuple(f"{update.source or ''}:{update.ref}" for update in updates))
     force = ["--force"] if any(_needs_force(project, update) for update in updates) else []
     command = ("git", "push", *force, destination, *(update.ref.removeprefix(HEADS) for update in updates))
@@ -72,7 +72,7 @@ def _by_the_rules(ledger: Ledger, project: Project, destination: str, updates: l
     return decided.caution
 
 
-def _needs_force(project: Project, update: Update) -> bool:
+def _needs_force(project: Project, update: RefUpdate) -> bool:
     """Whether the update drops a commit that the destination has. Git does not say how the push was typed."""
     if not (update.source and update.replaces):
         return False

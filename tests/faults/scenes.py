@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 from mandatemarshal.setup.demo_convention import SCRIPT
@@ -10,6 +11,7 @@ from tests.support import packets
 
 WORK = "work 'Make it 3' --own src/ --check 'test -s src/app.py'"
 QUEUE = "queue add 'Make it 3' --name three --own src/"
+CHANGE = {"src/app.py": "value = 3\n", "src/new/one.py": "one = 1\n", "src/two.py": "two = 2\n"}
 FREEZE = "mandate set Freeze --deny-action push"
 OPEN = "synthesis open Which? load.md --ttl 500d"  # Longer than a jump of the clock, which would close it (S3).
 CONVENE = OPEN.replace("open", "convene")
@@ -23,6 +25,8 @@ class Scene(NamedTuple):
     stdin: str = ""
     again: Callable[[World], str | None] = lambda world: None
     """What a person runs after a kill, if not the same line."""
+    is_whole: Callable[[World], object] = lambda world: True
+    """What must hold wherever the fault strikes."""
 
     def prepare(self, world):
         for step in self.before:
@@ -61,6 +65,43 @@ def edit(world):
 def stop_at_the_fix(world):
     world.do(f"{WORK} --max-fixes 0", exit=3)
     world.do("run resolve . --decision continue --note 'Once more'")
+
+
+def change_in_a_workspace(world):
+    """Leave a held run whose workspace has a change to several files that nobody has observed."""
+    workspace = Path(world.do(f"{WORK} --max-fixes 0", exit=3)["workspace"])
+    for name, content in CHANGE.items():
+        (workspace / name).parent.mkdir(exist_ok=True)
+        (workspace / name).write_text(content)
+
+
+def stop_before_the_delivery(world):
+    change_in_a_workspace(world)
+    world.do("run resolve . --decision continue --note Mended")
+    (world.state / "backups").touch()
+    assert "not delivered" in world.do("run resume .", exit=3)["hold"]["message"]
+    (world.state / "backups").unlink()
+
+
+def is_applied(world):
+    return all((world.repo / name).exists() and world.read(name) == content for name, content in CHANGE.items())
+
+
+def is_all_or_nothing(world):
+    return is_applied(world) or not world.sh("git status --porcelain src")
+
+
+def keeps_the_work(world):
+    """Whether the whole change can still be had, whatever has become of its workspace."""
+    return "src/two.py" in str(world.do("run diff ."))
+
+
+def has_no_workspace(world):
+    return not list(world.home.glob(".mandatemarshal-workspaces/*/*/repo"))
+
+
+def has_given_its_workspace_back(world):
+    return not (world.runs()[0][0].live or list(world.home.glob(".mandatemarshal-workspaces/*/*.state/run")))
 
 
 def wipe(world):
@@ -160,6 +201,13 @@ ENGINE = {
     "work": Scene(WORK, is_reviewed, again=resume),
     "work-here": Scene(f"{WORK} --here", is_reviewed, again=resume),
     "work-branch": Scene(f"{WORK} --branch fix", is_on_its_branch, again=resume),
+    "delivery": Scene(
+        "run resume .",
+        lambda world: is_applied(world) and is_reviewed(world),
+        (stop_before_the_delivery,),
+        is_whole=is_all_or_nothing,
+    ),
+    "apply": Scene("run apply .", is_applied, (change_in_a_workspace,), is_whole=is_all_or_nothing),
     "review": Scene("review --check true", is_reviewed, (edit,)),
     "resume": Scene("run resume .", is_reviewed, (stop_at_the_fix,)),
     "restore": Scene("run restore .", is_restored, (wipe,)),
@@ -246,6 +294,13 @@ COMMANDS = {
         ("activation enable",),
         hook("PreToolUse", tool_name="Write", tool_input={"file_path": "src/app.py", "content": ""}),
     ),
+    "abort-workspace": Scene(
+        "run abort .",
+        lambda world: has_given_its_workspace_back(world) and keeps_the_work(world),
+        (change_in_a_workspace,),
+        again=lambda world: None if world.runs()[0][0].live else "gc",
+    ),
+    "gc-workspaces": Scene("gc", has_no_workspace, (change_in_a_workspace, "run abort ."), is_whole=keeps_the_work),
     "gc": Scene("gc", lambda world: world.do("run diff .") and is_reviewed(world), (edit, "review")),
 }
 _CREATED = (World.add_database, f"team create {SERVER}")

@@ -42,6 +42,7 @@ FAULTS = {
 QUICK = [
     ("restore", "full-disk"),
     ("work", "full-disk"),
+    ("delivery", "full-disk"),
     ("mandate", "full-disk"),
     ("review", "read-only"),
     ("review", "clock-forward"),
@@ -114,6 +115,7 @@ def survive(world, name, plan, under=()):
     print(plan, said.exit, said.stderr, said.stdout[-300:])
     world.assert_no_orphan()
     world.assert_ledger_is_whole(acknowledged)
+    assert scene.is_whole(world)
     if said.stdout and said.exit != 3 and name != "hook":  # A hook exits 0 whatever happens.
         assert scene.is_done(world)
     if said.exit == 1:

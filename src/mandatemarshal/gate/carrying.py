@@ -169,8 +169,11 @@ class _Search:
         return store.changes(shared.tree, reviewed.tree)
 
 
-def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -> Hold | None:
-    """Run checks on exactly the commit being judged, whatever the checkout holds. Returns the first failure."""
+def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool, here: bool = False) -> Hold | None:
+    """Run checks on exactly the commit being judged, whatever the checkout holds. Returns the first failure.
+
+    With `here`, they run in the checkout if it holds that commit.
+    """
     from mandatemarshal.checks.runner import Runner
     from mandatemarshal.rules import policy
 
@@ -180,7 +183,7 @@ def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool) -
         span.head,
         trace_stream=coverage.stream(span.project),
         setup=settings.setup,
-        here=settings.here,
+        here=here or settings.here,
         sandbox_required=sandbox_required,
     ) as runner:
         for check in checks:

@@ -200,7 +200,7 @@ def _checked_too(caller: Caller, covered: gate.GateDecision, task: Task) -> gate
     """Run the checks that are asked now of a commit that needs no review, and hold it if one fails."""
     span = covered.span
     due = coverage.unchecked(span.ledger, span.project, span.tree, checks.task_checks(task))
-    failure = run_checks(span, due, sandbox_required=caller.sandboxed) if due else None
+    failure = run_checks(span, due, sandbox_required=caller.sandboxed, here=task.here) if due else None
     return covered._replace(how=None, hold=failure) if failure else covered
 
 

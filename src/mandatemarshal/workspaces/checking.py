@@ -1,7 +1,7 @@
 """The workspace in which checks run. It holds a tree and the environment, and nothing else (W2)."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 
 from mandatemarshal.base.paths import holds
@@ -10,7 +10,7 @@ from mandatemarshal.workspaces import location, pool, repository
 from mandatemarshal.workspaces.environment import Environment
 from mandatemarshal.workspaces.repository import Head
 from mandatemarshal.workspaces.setup_commands import Setup
-from mandatemarshal.workspaces.tracked import TrackedFiles
+from mandatemarshal.workspaces.tracked import TrackedFiles, untouched
 from mandatemarshal.workspaces.workspace import Workspace
 from mandatemarshal.worktree import files, trees
 from mandatemarshal.worktree.project import branch
@@ -62,8 +62,9 @@ class CheckWorkspace(Workspace):
         layout = self._tracked.layout
         with layout.store.in_use():
             excludes = repository.excludes(self.project_store, self.manifest.roots)
-            changes = layout.store.changes(layout.tree, self._tracked.record(new_files=new_files, excludes=excludes))
-            edits: Mapping[str, str | None] = {change.path: change.after for change in changes}
+            recorded = self._tracked.record(new_files=new_files, excludes=excludes)
+            same = untouched(layout.store, self.top, layout.tree, recorded)
+            edits = {path: now for path, _, now in layout.store.changes(layout.tree, recorded) if path not in same}
             if not any(holds(submodule, path) for submodule in layout.submodules for path in edits):
                 return trees.edit(layout.store, self._tree, edits)
             spelled_out = trees.edit(layout.store, layout.tree, edits)

@@ -14,8 +14,8 @@ from mandatemarshal.workspaces.repository import Head
 from mandatemarshal.workspaces.setup_commands import Setup, SetupFailed
 from mandatemarshal.workspaces.tracked import TrackedFiles
 from mandatemarshal.workspaces.workspace import Workspace
-from mandatemarshal.worktree import files, git, watch
-from mandatemarshal.worktree.candidate import observe
+from mandatemarshal.worktree import files, git, trees, watch
+from mandatemarshal.worktree.candidate import observe, of_trees
 from mandatemarshal.worktree.project import Project, at
 from mandatemarshal.worktree.store import Candidate, Store
 
@@ -24,6 +24,7 @@ class _Ready(Record):
     """Written once the workspace is whole. From then on its files may be someone's work."""
 
     head: str | None
+    tree: str
     setup_inputs: str
 
 
@@ -50,10 +51,13 @@ class ImplementerWorkspace(Workspace):
         if not (ready and self.is_sound):
             cause = f"the workspace of run {self.run_id}, {self.top}, was deleted or damaged"
             raise Refusal("WORKSPACE_DAMAGED", cause, f"`mandatemarshal run resume {self.run_id}` rebuilds it.")
-        found = observe(self.store)
-        for tree in {found.tree, found.content}:
-            self.store.keep(f"{self.run_id}/{tree}", tree)
-        return found._replace(head=ready.head)
+        with self.store.in_use():
+            found = observe(self.store)
+            same = tracked.untouched(self.store, self.top, ready.tree, found.tree)
+            tree, content = (trees.edit(self.store, each, same) for each in (found.tree, found.content))
+            for each in {tree, content}:
+                self.store.keep(f"{self.run_id}/{each}", each)
+        return of_trees(tree, content, ready.head)
 
     def written_ignored(self) -> list[str]:
         """The ignored files that implementers made or changed, but for caches."""
@@ -84,7 +88,7 @@ class ImplementerWorkspace(Workspace):
         except SetupFailed:  # If the work broke it, the next implementer is there to mend that.
             if inputs == setup_commands.inputs(self.project_store, head.tree, setup):
                 raise
-        if self._ready() != (now := _Ready(head.commit, inputs)):
+        if self._ready() != (now := _Ready(head.commit, head.tree, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
 
     def mend(self, start: Candidate, work: Candidate) -> None:

@@ -4,7 +4,10 @@ The index that is used here lies outside the workspace, so nothing that ran ther
 rewrites only the files that differ, which dates them after any build output.
 """
 
+import hashlib
 import os
+from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from mandatemarshal.worktree import files, git, settings, trees
@@ -26,15 +29,19 @@ class Layout(NamedTuple):
     tree: str
     submodules: dict[str, Submodule]
     store: Store  # It reads the submodules' objects too.
+    folders: list[str]
 
 
 def lay_out(store: Store, tree: str) -> Layout:
     submodules: dict[str, Submodule] = {}
-    pending = [("", tree)]
+    pending, all_folders = [("", tree)], list[str]()
     while pending:
         prefix, listed = pending.pop()
         folders: dict[str, str | None] = {}
-        for path, commit in _gitlinks(store, listed).items():
+        entries = _folders(store, listed)
+        all_folders += [prefix + path for path in entries]
+        gitlinks = {path: entry.split()[2] for path, entry in entries.items() if entry.startswith(GITLINK)}
+        for path, commit in gitlinks.items():
             inner = Store(at(f"{store.project.top}/{prefix}{path}"))
             committed = git.resolve(inner.project, f"{commit}^{{tree}}")
             submodules[prefix + path] = Submodule(inner if committed else None, commit)
@@ -43,12 +50,31 @@ def lay_out(store: Store, tree: str) -> Layout:
                 folders[prefix + path] = f"{FOLDER} {committed}"
                 pending.append((f"{prefix}{path}/", committed))
         tree = trees.edit(store, tree, folders)
-    return Layout(tree, submodules, store)
+    return Layout(tree, submodules, store, all_folders)
 
 
-def _gitlinks(store: Store, tree: str) -> dict[str, str]:
+def _folders(store: Store, tree: str) -> dict[str, str]:
+    """The "mode type oid" of each folder and submodule in a tree."""
     rows = (row.partition("\t") for row in git.split(store.git("ls-tree", "-r", "-d", "-z", tree)))
-    return {path: entry.split()[2] for entry, _, path in rows if entry.startswith(GITLINK)}
+    return {path: entry for entry, _, path in rows}
+
+
+def untouched(store: Store, top: str, old: str, new: str) -> dict[str, str | None]:
+    """The entries of tree `old` whose files in `top` are byte for byte the same, although git recorded others in `new`.
+
+    Git does that to a file that was committed against the rules for line endings. It is nobody's change, unless those
+    rules have changed too.
+    """
+    changes, found = store.changes(old, new), dict[str, str | None]()
+    if any(os.path.basename(change.path) == ".gitattributes" for change in changes):
+        return found
+    edited = {path: was for path, was, now in changes if was and now and was[:6] == now[:6] and was.startswith("100")}
+    for path, was in edited.items():
+        with suppress(OSError), open(f"{top}/{path}", "rb") as file:
+            header = b"blob %d\0" % os.fstat(file.fileno()).st_size
+            if was.endswith(hashlib.file_digest(file, partial(hashlib.new, store.algorithm, header)).hexdigest()):
+                found[path] = was
+    return found
 
 
 class TrackedFiles:
@@ -96,6 +122,12 @@ class TrackedFiles:
     def write(self) -> None:
         self._git("read-tree", "--reset", "-u", self.layout.tree)
         self._is_written = True
+
+    def remove_repositories(self) -> None:
+        """Remove any `.git` that was made in a tracked folder. Git lists none of them among the other files."""
+        for folder in (f"{self.top}/{path}" for path in self.layout.folders):
+            if os.path.lexists(f"{folder}/.git") and os.path.realpath(folder) == folder:
+                files.remove(f"{folder}/.git")
 
     def write_index(self, destination: str, tree: str) -> None:
         """Write an index of `tree`. It knows which files are unchanged, so a first `git status` reads none of them."""

@@ -156,6 +156,7 @@ class Workspace:
             manifest = manifest._replace(installed={}, setup_inputs="", setup_environment="", roots=[])
         kept = self._remove_unwanted(manifest, wanted, present)
         written.write()
+        written.remove_repositories()
         copied = {path: marks for path, marks in manifest.copied.items() if path in kept}
         copied |= self._copy(wanted, [path for path in wanted.entries if path not in kept])
         roots = sorted({*wanted.roots, *(root for root in manifest.roots if root in manifest.installed)})

@@ -281,6 +281,9 @@ def test_review_runs_its_checks_in_the_checkout_only_if_told_to(machine):
     assert not (machine.repo / "build/ran").exists()
     machine.sh("echo 3 > src/app.py")
     assert api.review(here=True).status == "completed" and (machine.repo / "build/ran").exists()
+    machine.sh("git commit -qam 3; git clone -q --bare . ../origin; git remote add -f origin ../origin")
+    api.review(checks=["touch build/again"], here=True)
+    assert (machine.repo / "build/again").exists()
 
 
 def test_gc_frees_the_workspace_of_an_abort_that_was_cut_short_and_keeps_its_work(machine, ledger):
@@ -341,3 +344,19 @@ def test_an_abort_keeps_the_work_in_a_damaged_workspace_and_frees_it(machine):
     api.abort(".")
     machine.json("gc")
     assert not os.path.exists(held.workspace) and api.apply(".") == ["src/app.py", "src/late.py"]
+
+
+@pytest.mark.parametrize("rule", ["text", "text eol=crlf"])
+def test_files_that_git_would_only_normalize_are_no_part_of_a_change(machine, rule):
+    machine.sh(r"printf 'a\r\n' > docs/old.txt; git add -A; git commit -qm old")
+    machine.sh(f"echo '*.txt {rule}' > .gitattributes; git add .gitattributes; git commit -qm text")
+    machine.cast(implementer=[builds(f"{SET}; touch docs/*")], reviewer=PASS)
+    assert work(branch="fix", checks=["touch docs/*"]).status == "completed"
+    assert machine.sh("git diff --name-only main fix") == "src/app.py"
+    assert work(checks=["touch docs/*"]).status == "completed"
+
+
+def test_a_repository_that_was_made_in_a_tracked_folder_does_not_reach_the_next_run(machine):
+    litter = "test ! -e docs/.git && git init -q docs"
+    machine.cast(implementer=[builds(f"{litter} && {SET}")], reviewer=PASS)
+    assert [work(name, branch=name, checks=[litter]).status for name in ("one", "two")] == ["completed"] * 2

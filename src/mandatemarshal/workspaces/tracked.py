@@ -7,7 +7,6 @@ rewrites only the files that differ, which dates them after any build output.
 import hashlib
 import os
 from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
 from mandatemarshal.worktree import files, git, settings, trees
@@ -71,8 +70,10 @@ def untouched(store: Store, top: str, old: str, new: str) -> dict[str, str | Non
     edited = {path: was for path, was, now in changes if was and now and was[:6] == now[:6] and was.startswith("100")}
     for path, was in edited.items():
         with suppress(OSError), open(f"{top}/{path}", "rb") as file:
-            header = b"blob %d\0" % os.fstat(file.fileno()).st_size
-            if was.endswith(hashlib.file_digest(file, partial(hashlib.new, store.algorithm, header)).hexdigest()):
+            blob_id = hashlib.new(store.algorithm, b"blob %d\0" % os.fstat(file.fileno()).st_size)
+            while block := file.read(1 << 20):
+                blob_id.update(block)
+            if was.endswith(blob_id.hexdigest()):
                 found[path] = was
     return found
 

@@ -100,8 +100,9 @@ def has_no_workspace(world):
     return not list(world.home.glob(".mandatemarshal-workspaces/*/*/repo"))
 
 
-def has_given_its_workspace_back(world):
-    return not (world.runs()[0][0].live or list(world.home.glob(".mandatemarshal-workspaces/*/*.state/run")))
+def is_aborted(world):
+    """Whether the run has ended with its work kept. `gc` frees the workspace if the abort could not."""
+    return not world.runs()[0][0].live and world.do("gc") and has_no_workspace(world) and keeps_the_work(world)
 
 
 def wipe(world):
@@ -294,12 +295,7 @@ COMMANDS = {
         ("activation enable",),
         hook("PreToolUse", tool_name="Write", tool_input={"file_path": "src/app.py", "content": ""}),
     ),
-    "abort-workspace": Scene(
-        "run abort .",
-        lambda world: has_given_its_workspace_back(world) and keeps_the_work(world),
-        (change_in_a_workspace,),
-        again=lambda world: None if world.runs()[0][0].live else "gc",
-    ),
+    "abort-workspace": Scene("run abort .", is_aborted, (change_in_a_workspace,)),
     "gc-workspaces": Scene("gc", has_no_workspace, (change_in_a_workspace, "run abort ."), is_whole=keeps_the_work),
     "gc": Scene("gc", lambda world: world.do("run diff .") and is_reviewed(world), (edit, "review")),
 }

@@ -50,6 +50,8 @@ def apply(caller: Caller, name: str | None) -> Applied:
     runs.refuse_while_implementing(handle.run)
     if handle.run.live:
         handle.observe()
+    elif handle.run.phase == "aborted":  # If the abort was cut short, the last of the work is still in the workspace.
+        runs.settle_aborted(handle)
     if _touches_protected_paths(handle):
         caller.require_owner("apply a change that a rule forbids")
     paths = delivering.apply(handle)

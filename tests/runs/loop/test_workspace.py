@@ -295,6 +295,13 @@ def test_gc_frees_the_workspace_of_an_abort_that_was_cut_short_and_keeps_its_wor
     assert not os.path.exists(held.workspace) and api.apply(".") == ["src/app.py", "src/late.py"]
 
 
+def test_the_change_of_an_abort_that_was_cut_short_is_applied_whole(machine, ledger):
+    machine.cast(implementer=[FAILS])
+    machine.sh("touch src/late.py", cwd=work().workspace)
+    RunHandle(ledger, storage.load(ledger, ".")).record(events.RunAborted())
+    assert api.apply(".") == ["src/app.py", "src/late.py"]
+
+
 def test_two_runs_that_deliver_to_one_checkout_are_covered_together(machine):
     machine.cast(implementer=[FAILS, builds("touch src/new.py"), builds()], reviewer=PASS)
     first = work()

@@ -40,7 +40,7 @@ def replace(path, old, new):
 )
 def test_the_teams_standing_is_a_finding(findings, monkeypatch, facts, state):
     assert "db.example" not in findings(state)
-    monkeypatch.setattr(team, "standing", lambda _: team.Standing(True, "db.example", **facts))
+    monkeypatch.setattr(team, "status", lambda _: team.Membership(True, "db.example", **facts))
     assert "db.example" in findings(state)
 
 

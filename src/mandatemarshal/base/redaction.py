@@ -90,7 +90,7 @@ class Secrets:
 
     @classmethod
     def around(cls, top: str) -> Self:
-        """Those in our environment and in the project's dotenv files."""
+        """Return the secrets in our environment and in the project's dotenv files."""
         named = {value: name for name, whole in os.environ.items() for value in _secret_parts(name, whole)}
         for path in _dotenv_files(top):
             for name, whole in _dotenv_values(path).items():

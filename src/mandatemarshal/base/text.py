@@ -91,7 +91,7 @@ def fenced(text: str, language: str = "") -> str:
 
 
 def sentence(words: str) -> str:
-    """With a capital and a full stop. `str.capitalize` would lower the names in it."""
+    """Return the words with a capital and a full stop. `str.capitalize` would lower the names among them."""
     return f"{words[:1].upper()}{words[1:].rstrip('.')}."
 
 

@@ -85,7 +85,7 @@ class CheckResult(Record):
 
     @property
     def tally(self) -> str:
-        """Its counts beside the base's, in words. Empty if it printed none."""
+        """The check's counts beside the base's, in words. Empty if it printed none."""
         on_base = f" (base: {self.base_tests})" if self.base_tests else ""
         return f"{self.tests or 'no counts'}{on_base}" if self.tests or self.base_tests else ""
 

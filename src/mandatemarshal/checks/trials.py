@@ -101,7 +101,7 @@ class Trials:
         return self._run(tree, shows, without, self.base.result.seconds if self.base else 0)
 
     def _run(self, tree: str, shows: Kind | None, without: Sequence[str], seconds: float) -> CheckRun | None:
-        """`seconds` is how long the run may be expected to take, if that is longer than the candidate's."""
+        """Run the builders and then the check, allowing for `seconds` if that is longer than the candidate took."""
         stream = signals.stream(self._run_id, shows) if shows else f"{self._run_id}-base"
         longest = config.load().check_timeout
         try:

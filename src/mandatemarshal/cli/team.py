@@ -86,7 +86,7 @@ def leave(caller: Caller, _: Namespace) -> Reply:
     return Reply({"joined": False, "ended": ended}, lambda: words)
 
 
-def _words(now: team.Standing) -> str:
+def _words(now: team.Membership) -> str:
     if not now.joined:
         return "This machine follows no team. See `mandatemarshal team join --help`."
     role = {True: ", and may set mandates", False: ", read-only", None: ""}[now.may_write]

@@ -75,7 +75,7 @@ def open_convention(ledger: Ledger, project: Project, motion: Motion, *, propose
 
 
 def amounts(typed: Sequence[str]) -> dict[str, float]:
-    """`UNIT=N` for what we meter, and `RESOURCE:UNIT=N` for what participants report."""
+    """Parse amounts: `UNIT=N` for what we meter, and `RESOURCE:UNIT=N` for what participants report."""
     parsed = {}
     for entry in typed:
         name, _, number = entry.partition("=")

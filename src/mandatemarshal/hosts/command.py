@@ -29,7 +29,7 @@ class CommandAdapter:
         self.settings = settings
 
     def require_ready(self, *, read_only: bool) -> None:
-        """Only a launch can tell."""
+        """Refuse nothing: only a launch shows whether the Owner's program works."""
 
     def spelling(self, model: str) -> str:
         return model

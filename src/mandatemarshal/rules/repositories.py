@@ -40,6 +40,7 @@ class Known(NamedTuple):
 
 
 def marks(common_dir: str) -> Marks:
+    """Return the times and inodes of a few of git's own files, by which a repository is known after a move."""
     found = {}
     for name in _MARKED:
         with contextlib.suppress(OSError):

@@ -130,7 +130,7 @@ def _variables() -> tuple[dict[str, str], list[str]]:
 
 
 def _reserve_host_folders(folder: str, undo: ExitStack) -> None:
-    """Only what exists can be made read-only, and a check must not be the first to put hooks there."""
+    """Make each host's missing settings folder for now, so that it can be read-only and no check puts hooks there."""
     for name in (spec.folder_name for spec in SPECS.values()):
         with suppress(OSError):
             os.mkdir(place := os.path.join(folder, name))

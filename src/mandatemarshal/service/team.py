@@ -3,7 +3,7 @@
 from mandatemarshal.base import text
 from mandatemarshal.rules import expiry, replica, team
 from mandatemarshal.rules.rule import Rule
-from mandatemarshal.rules.team import Standing as Standing
+from mandatemarshal.rules.team import Membership as Membership
 from mandatemarshal.rules.team import TeamServer as TeamServer
 from mandatemarshal.rules.team import following as following
 from mandatemarshal.service.caller import Caller
@@ -16,11 +16,11 @@ def create(caller: Caller, url: str, stale_after: str | None = None) -> TeamServ
     return team.create(url, wanted)
 
 
-def join(caller: Caller, url: str) -> Standing:
+def join(caller: Caller, url: str) -> Membership:
     """Make this machine follow a team's mandates, as the Owner."""
     caller.require_owner("join a team")
     password_file = team.join(caller.ledger, url)
-    now = team.standing(caller.ledger)
+    now = team.status(caller.ledger)
     if password_file:
         now.note = f"The password is now in {password_file}."
     elif replica.PASSWORD_FROM in replica.joined(caller.ledger).address:
@@ -31,9 +31,9 @@ def join(caller: Caller, url: str) -> Standing:
     return now
 
 
-def status(caller: Caller) -> Standing:
+def status(caller: Caller) -> Membership:
     """Read the team's server, and return how this machine's copy stands."""
-    return team.standing(caller.ledger)
+    return team.status(caller.ledger)
 
 
 def waive(caller: Caller, ttl: str, note: str | None = None) -> float:

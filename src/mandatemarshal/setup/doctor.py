@@ -122,13 +122,13 @@ def _ledger(ledger: Ledger) -> Iterator[SetupRemark]:
 
 
 def _team(ledger: Ledger) -> Iterator[SetupRemark]:
-    standing = team.standing(ledger)
-    if standing.problem:
-        meanwhile = "nothing public goes out" if standing.hold else "this machine goes by its copy"
-        state: State = "wrong" if standing.hold else "note"
-        yield SetupRemark("team", state, f"{standing.server} cannot be read, so {meanwhile}", standing.problem)
-    elif standing.joined:
-        yield SetupRemark("team", "ok", f"following {standing.server}")
+    membership = team.status(ledger)
+    if membership.problem:
+        meanwhile = "nothing public goes out" if membership.hold else "this machine goes by its copy"
+        state: State = "wrong" if membership.hold else "note"
+        yield SetupRemark("team", state, f"{membership.server} cannot be read, so {meanwhile}", membership.problem)
+    elif membership.joined:
+        yield SetupRemark("team", "ok", f"following {membership.server}")
 
 
 def _host(project: Project, host: str, state: HostState) -> Iterator[SetupRemark]:

@@ -54,7 +54,7 @@ def diff(store: Store, old: str, new: str) -> list[FileDiff]:
 
 
 def _is_text(content: bytes) -> bool:
-    """Git calls a file binary for one NUL byte. Here it must also be full of bytes that no text has."""
+    """Whether a file is text. Unlike git, we take no file for binary only because it has a NUL byte."""
     if b"\0" not in content[:_SAMPLE]:
         return True
     piece = _SAMPLE // 32

@@ -88,7 +88,7 @@ def _clean(call: Call, options: Options) -> None:
 
 
 def _stash(call: Call, options: Options) -> None:
-    """Git has what is stashed, but not its modes, and not for long if the same line drops it."""
+    """Note what `git stash` puts at risk. A stash keeps no modes, and the same line may drop it."""
     call.findings.unknown_writes = True
     operands = options.operands
     verb = "push" if options.dashes == 0 or not operands else operands[0]

@@ -5,11 +5,11 @@ The driver is loaded only once a server is asked. This machine's copy of the man
 
 from mandatemarshal.rules.team.follower import following
 from mandatemarshal.rules.team.issuing import issue, restore, revoke
-from mandatemarshal.rules.team.membership import Standing, TeamServer, create, join, leave, standing, waive
+from mandatemarshal.rules.team.membership import Membership, TeamServer, create, join, leave, status, waive
 from mandatemarshal.rules.team.refresh import refresh_copy
 
 __all__ = [
-    "Standing",
+    "Membership",
     "TeamServer",
     "create",
     "following",
@@ -19,6 +19,6 @@ __all__ = [
     "refresh_copy",
     "restore",
     "revoke",
-    "standing",
+    "status",
     "waive",
 ]

@@ -20,8 +20,8 @@ class TeamServer(Record):
     stale_after_seconds: int
 
 
-class Standing(Record):
-    """How this machine stands with its team."""
+class Membership(Record):
+    """Whether this machine follows a team, and how fresh its copy is."""
 
     joined: bool
     server: str | None = None
@@ -107,10 +107,10 @@ def waive(ledger: Ledger, seconds: float, note: str | None) -> None:
         tx.append(STREAM, "staleness-waived", facts)
 
 
-def standing(ledger: Ledger) -> Standing:
+def status(ledger: Ledger) -> Membership:
     """Read the server, and return how this machine stands with its team."""
     if not (team := replica.team(ledger)):
-        return Standing(joined=False)
+        return Membership(joined=False)
     failure, may_write = None, None
     lost: list[Rule] = []
     try:
@@ -124,7 +124,7 @@ def standing(ledger: Ledger) -> Standing:
     except Refusal as refusal:
         failure = refusal
     team = replica.joined(ledger)
-    return Standing(
+    return Membership(
         joined=True,
         server=replica.name(team.address),
         reachable=failure is None,

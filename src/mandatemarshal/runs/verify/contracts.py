@@ -14,7 +14,10 @@ CONFLICT = "RUN_RECEIPT_CONTRACT_CONFLICT"
 def verify(
     rules: Sequence[Rule], changed: Sequence[str], misconduct: Sequence[Breach], waived: Collection[str]
 ) -> Outcome:
-    """`misconduct` holds the commands that broke a rule. They count in the fact, and `commands.verify` reports them."""
+    """Find the changed paths that a rule protects.
+
+    `misconduct` holds the commands that broke a rule. They count in the fact, and `commands.verify` reports them.
+    """
     outcome, broken = Outcome(), keys_of(misconduct, CONFLICT)
     for rule in rules:
         keys = {path: f"{rule.id}:{path}" for path in map(text.storable, checker.protected(rule, changed))}

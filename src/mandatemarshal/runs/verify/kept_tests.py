@@ -16,7 +16,7 @@ def verify(
     candidate_id: str,
     waived: Collection[str],
 ) -> Outcome:
-    """`tried` holds the results of the checks that have had their trials."""
+    """Make each `old-tests-fail` a breach for the Owner. `tried` holds the checks that have had their trials."""
     keepers = [rule for rule in rules if rule.keep_tests]
     if not keepers:
         return Outcome()

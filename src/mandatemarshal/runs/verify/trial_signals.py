@@ -51,7 +51,7 @@ def fewer_tests(trials: Trials) -> Outcome:
 
 
 def needs_ignored_file(trials: Trials, newer: Sequence[str]) -> Outcome:
-    """`newer` holds the ignored files that are newer than the base, and are no dependency or cache."""
+    """Signal a check that passes only with one of the `newer` ignored files, which the base does without."""
     failure = _failure_without(trials, newer)
     if failure is None:
         return Outcome()

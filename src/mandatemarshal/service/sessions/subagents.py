@@ -1,4 +1,4 @@
-"""Opens a run at a session's first write, and witnesses the subagents that play its roles."""
+"""Opens a run at a session's first write, and records the subagents that play its roles."""
 
 import os
 

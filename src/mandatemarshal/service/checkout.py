@@ -17,12 +17,12 @@ from mandatemarshal.workspaces.wipes import Wipes
 from mandatemarshal.worktree.project import at
 
 
-class Applied(NamedTuple):
+class ApplyResult(NamedTuple):
     receipt: Receipt
     paths: list[str]
 
 
-class Restored(NamedTuple):
+class RestoreResult(NamedTuple):
     receipt: Receipt | None
     """Unset if the worktree has had no run."""
     paths: list[str]
@@ -43,7 +43,7 @@ class KeptFiles(Record):
     run_id: str | None = None
 
 
-def apply(caller: Caller, name: str | None) -> Applied:
+def apply(caller: Caller, name: str | None) -> ApplyResult:
     """Bring a run's present change into the checkout, passed or not."""
     caller.require_write_access()
     handle = runs.open_run(caller, name)
@@ -55,26 +55,26 @@ def apply(caller: Caller, name: str | None) -> Applied:
     if _touches_protected_paths(handle):
         caller.require_owner("apply a change that a rule forbids")
     paths = delivering.apply(handle)
-    return Applied(receipt(handle.run), paths)
+    return ApplyResult(receipt(handle.run), paths)
 
 
 def restore(
     caller: Caller, name: str | None, paths: Sequence[str] = (), *, backup: str | None = None, discard: bool = False
-) -> Restored:
+) -> RestoreResult:
     """Bring back what a delivery, an implementer or a session replaced. The Owner may give up lost edits instead."""
     caller.require_write_access()
     storage.refuse_recursion()
     if discard:
         caller.require_owner("give up earlier edits")
     elif name in (None, ".") and not storage.latest(caller.ledger, top := caller.workplace().top):
-        return Restored(None, *restoring.restore(top, None, _relative(caller, top, paths), backup))
+        return RestoreResult(None, *restoring.restore(top, None, _relative(caller, top, paths), backup))
     handle = runs.open_run(caller, name)
     runs.refuse_while_implementing(handle.run)
     top = handle.store.project.top
     found = (
         restoring.discard(handle) if discard else restoring.restore(top, handle, _relative(caller, top, paths), backup)
     )
-    return Restored(receipt(handle.run), *found)
+    return RestoreResult(receipt(handle.run), *found)
 
 
 def kept_files(caller: Caller, name: str | None) -> list[KeptFiles]:

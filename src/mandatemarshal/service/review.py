@@ -88,7 +88,7 @@ def _review_worktree(engine: Engine, run: Run | None, found: RunHandle, task: Ta
         raise steps.already_active(run)
     if run is None:
         inheriting.sources(found)  # If it has to wait, no run is opened.
-    launcher = engine.launcher(run or storage.ensure(ledger, project)[0])
+    launcher = engine.launcher(run or storage.ensure(ledger, project, by=caller.actor)[0])
     launcher.handle.observe(found.candidate)
     return _carry_out(caller, launcher, found, task)
 

@@ -1,5 +1,6 @@
 """A check sees its tree and the environment, and nothing else (W2, W3)."""
 
+import json
 import os
 import shutil
 import sys
@@ -107,6 +108,33 @@ def test_an_editable_install_finds_the_candidate_and_not_what_it_deleted(machine
     install(machine, machine.root / place)
     tree, command = tree_after(machine, CHANGE), f"{machine.root / place}/{IMPORT}"
     assert prints(command, tree) == prints(f"PYTHONPATH=docs {command}", tree) == "2 None"
+
+
+def install_copy(machine, venv, *modules):
+    """Leave what `pip install .` does: a copy of each module, and a record of where they came from."""
+    machine.write({".gitignore": ".venv\n"})
+    machine.sh(f"git commit -qam more; {sys.executable} -m venv --without-pip {venv}")
+    (packages,) = venv.glob("lib/python3*/site-packages")
+    origin = json.dumps({"url": machine.repo.as_uri(), "dir_info": {}})
+    record = "".join(f"{name},,\n" for name in (*modules, "../../../bin/app.py"))
+    machine.write({packages / name: "value = 1\n" for name in modules})
+    machine.write({packages / "app-1.dist-info/direct_url.json": origin, packages / "app-1.dist-info/RECORD": record})
+
+
+@pytest.mark.parametrize("place", ["repo/.venv", "elsewhere"])
+def test_an_installed_copy_of_the_project_does_not_stand_in_for_the_candidate(machine, sandbox, place, monkeypatch):
+    venv = machine.root / place
+    install_copy(machine, venv, "app.py")
+    if place == "elsewhere":
+        monkeypatch.setenv("VIRTUAL_ENV", str(venv))
+    tree = tree_after(machine, "echo 'value = 2' > src/app.py")
+    command = f"{venv}/bin/python -c 'import app; print(app.value)'"
+    assert prints(command, tree) == prints(f"PYTHONPATH=docs {command}", tree) == "2"
+
+
+def test_an_installed_build_is_not_hidden_by_sources_that_lack_its_generated_modules(machine):
+    install_copy(machine, machine.repo / ".venv", "app.py", "generated.py")
+    assert "site-packages" in prints(".venv/bin/python -c 'import app; print(app)'", tree_after(machine, ":"))
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,7 @@ def read(store: Store) -> Environment:
     """The environment of the store's checkout."""
     top = store.project.top
     roots = [root for root in watch.ignored(store) if os.path.basename(root) not in _NEVER_COPIED]
-    active = [os.environ[name] for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
+    active = relocation.activated()
     checkouts = relocation.checkouts(store.project, [*filter(_is_venv, (f"{top}/{root}" for root in roots)), *active])
     ours = [os.path.realpath(home.path()), location.root()]
     left_out = {os.path.relpath(path, top) for path in (*checkouts, *ours) if holds(top, path)}

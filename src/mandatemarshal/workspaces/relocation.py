@@ -75,17 +75,30 @@ def _share_history(project: Project, other: Project) -> bool:
     return any(git.git(other, "rev-parse", "-q", "--verify", f"{oid}^0", ok=(0, 1, 128)) for oid in first_commits)
 
 
-def variables(checkout: str, destination: str, others: Iterable[str], *, has_venv: bool) -> dict[str, str]:
-    """The variables to set for a program that finds the workspace at `destination`."""
+def activated() -> list[str]:
+    """The virtual environments that our caller has activated."""
+    return [os.environ[name] for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.environ.get(name)]
+
+
+def variables(
+    checkout: str, destination: str, others: Iterable[str], *, has_venv: bool, sources: Iterable[str]
+) -> dict[str, str]:
+    """The variables to set for a program that finds the workspace at `destination`.
+
+    Python looks in the workspace's folders `sources` before it looks at what is installed.
+    """
     moved = {}
     for name in _PATH_VARIABLES:
         if value := os.environ.get(name):
             moved[name] = os.pathsep.join(_moved(entry, checkout, destination) for entry in value.split(os.pathsep))
+    ahead = [os.path.normpath(f"{destination}/{folder}") for folder in sources]
     if old := [path for path in others if path != destination]:
         # An interpreter that was not copied, such as that of a virtual environment elsewhere, redirects itself.
-        moved["PYTHONPATH"] = os.pathsep.join(filter(None, [_STARTUP, moved.get("PYTHONPATH")]))
+        ahead.insert(0, _STARTUP)
         moved["MANDATEMARSHAL_RELOCATION"] = json.dumps({"from": old, "to": destination})
-        moved[_STARTUP_VARIABLE] = _STARTUP
+    if ahead:
+        moved[_STARTUP_VARIABLE] = os.pathsep.join(ahead)
+        moved["PYTHONPATH"] = os.pathsep.join(filter(None, [*ahead, moved.get("PYTHONPATH")]))
     if "CARGO_TARGET_DIR" in os.environ:  # Cargo would take a checkout's newer output there for the candidate's.
         moved["CARGO_TARGET_DIR"] = f"{destination}/target"
     # pnpm would install everything again before a script, since its packages were installed for other files.

@@ -18,7 +18,16 @@ from mandatemarshal.base import config
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
 from mandatemarshal.sandbox import access, confine
-from mandatemarshal.workspaces import copying, environment, location, relocation, repository, setup_commands, tracked
+from mandatemarshal.workspaces import (
+    copying,
+    environment,
+    installed_copies,
+    location,
+    relocation,
+    repository,
+    setup_commands,
+    tracked,
+)
 from mandatemarshal.workspaces.copying import Copier
 from mandatemarshal.workspaces.environment import USABLE_FOLDER, Entries, Environment, mark
 from mandatemarshal.workspaces.relocation import Relocation
@@ -71,14 +80,20 @@ class Workspace:
         files.write_checked(f"{self.state}/manifest", marshal.dumps(tuple(manifest)))
         self._manifest = manifest
 
-    def variables(self) -> dict[str, str]:
+    def variables(self, sources: Sequence[str] = ()) -> dict[str, str]:
         """The environment variables to set for a program that runs here."""
-        has_venv = any(os.path.exists(f"{self.top}/{root}/pyvenv.cfg") for root in self.manifest.roots)
-        return relocation.variables(self.checkout, self.seen_at, self.manifest.checkouts, has_venv=has_venv)
+        checkouts, has_venv = self.manifest.checkouts, bool(self._venvs())
+        return relocation.variables(self.checkout, self.seen_at, checkouts, has_venv=has_venv, sources=sources)
+
+    def _venvs(self) -> list[str]:
+        folders = (f"{self.top}/{root}" for root in self.manifest.roots)
+        return [folder for folder in folders if os.path.exists(f"{folder}/pyvenv.cfg")]
 
     def run(self, command: str, *, timeout: float, network: bool, sandbox_required: bool) -> confine.Confined:
         """Run a command line here, confined. Where it names the checkout, it means this copy."""
-        variables = self.variables()
+        # Only confined commands get the sources on Python's path: a host would pass it on to its unconfined hooks (T4).
+        environments, checkouts = [*self._venvs(), *relocation.activated()], [*self.manifest.checkouts, self.seen_at]
+        variables = self.variables(installed_copies.source_folders(environments, self.checkout, checkouts))
         return confine.run(
             relocation.command(command, self.checkout, self.seen_at, variables),
             folder=self.top,

@@ -1,0 +1,56 @@
+"""Finds the copies of a project's own Python code that `pip install .` has left in a virtual environment.
+
+Tests would import such a copy, and so pass on older code than the candidate's (W3). A workspace therefore puts the
+source ahead of it, as an editable install would. A copy with compiled or generated modules cannot be replaced so.
+"""
+
+import csv
+import glob
+import json
+import os
+from collections.abc import Iterable, Sequence
+from urllib.parse import unquote, urlsplit
+
+from mandatemarshal.base.paths import holds
+from mandatemarshal.worktree import files
+
+_LAYOUTS = ("src", "lib", ".")
+
+
+def source_folders(environments: Iterable[str], checkout: str, checkouts: Sequence[str]) -> list[str]:
+    """Return the folders, from the checkout's top, whose modules these environments hold plain copies of.
+
+    `checkouts` are all the paths under which the project may have been installed.
+    """
+    found = set()
+    for environment in environments:
+        for name in glob.glob("lib/python*/site-packages/*.dist-info/direct_url.json", root_dir=environment):
+            metadata = os.path.dirname(f"{environment}/{name}")
+            package = _installed_from(metadata, checkouts)
+            modules = _modules(metadata) if package else []
+            for layout in _LAYOUTS if modules else ():
+                folder = os.path.normpath(f"{package}/{layout}")
+                if all(os.path.exists(f"{checkout}/{folder}/{module}") for module in modules):
+                    found.add(folder)
+                    break
+    return sorted(found)
+
+
+def _installed_from(metadata: str, checkouts: Sequence[str]) -> str | None:
+    """Return the project's folder that a distribution was copied from. None if it is editable, or another's."""
+    try:
+        origin = json.loads(files.read(f"{metadata}/direct_url.json"))
+    except (OSError, ValueError):
+        return None
+    match origin:
+        case {"url": str(url), "dir_info": dict(how)} if url.startswith("file:") and not how.get("editable"):
+            path = os.path.realpath(unquote(urlsplit(url).path))
+            nearest = max((checkout for checkout in checkouts if holds(checkout, path)), key=len, default=None)
+            return nearest and os.path.relpath(path, nearest)
+    return None
+
+
+def _modules(metadata: str) -> list[str]:
+    """Return the modules that a distribution put into site-packages, compiled ones included."""
+    rows = csv.reader(os.fsdecode(files.read(f"{metadata}/RECORD")).splitlines())
+    return [row[0] for row in rows if row and row[0].endswith((".py", ".so")) and not row[0].startswith("..")]

@@ -176,7 +176,7 @@ def review_run(run_id: str) -> Receipt:
         return _review.review_run(caller, run_id)
 
 
-def resolve(run_id: str, decision: Literal["continue", "abort"], note: str) -> Receipt:
+def resolve(run_id: str, decision: Literal["continue", "fix", "abort"], note: str) -> Receipt:
     """Answer an escalation. Owner only."""
     with _caller() as caller:
         return runs.resolve(caller, run_id, decision, note)

@@ -27,7 +27,7 @@ def escalate(caller: Caller, arguments: Namespace) -> Reply:
 @command(
     "run resolve",
     RUN,
-    argument("--decision", required=True, choices=("continue", "abort"), help="what becomes of the run"),
+    argument("--decision", required=True, choices=("continue", "fix", "abort"), help="what becomes of the run"),
     _NOTE,
     BRIEF,
     example='run resolve . --decision continue --note "This once"',
@@ -36,7 +36,8 @@ def escalate(caller: Caller, arguments: Namespace) -> Reply:
 def resolve(caller: Caller, arguments: Namespace) -> Reply:
     """Answer an escalation.
 
-    `continue` excuses that conflict for this run only, and the work done so far stands.
+    `continue` excuses that conflict for this run only, and the work done so far stands. `fix` excuses nothing,
+    and gives your note to the next implementer that is launched.
     """
     return receipts.reply(runs.resolve(caller, arguments.id, arguments.decision, arguments.note))
 

@@ -9,7 +9,7 @@ from mandatemarshal.base.records import Document, Filled, Record
 
 INVALID = "RUN_RECEIPT_ESCALATION_INVALID"
 BLOCKED = "RUN_RECEIPT_IMPLEMENTER_BLOCKED"
-Decision = Literal["continue", "abort"]
+Decision = Literal["continue", "fix", "abort"]
 Source = Literal["parent", "reviewer"]
 
 
@@ -86,13 +86,15 @@ def ask(
         Option("continue", if_continued, preserves_owner_contract=not waives, reversibility="reversible"),
         Option("abort", "End the run. The files stay as they are.", True, "reversible"),
     ]
+    why = conflict.why_conflict.rstrip(".")
+    stop = "" if why.endswith(("?", "!")) else "."
     escalation = Escalation(
         schema_version=1,
         source=source,
         conflict=conflict,
         investigation=Investigation(list(checked), "no" if waives else "uncertain"),
         options=options,
-        decision_required=f"{conflict.why_conflict.rstrip('.')}. Continue or abort?",
+        decision_required=f"{why}{stop} Continue or abort?",
         held_action="Review and completion of this run",
     )
     return Question(code, escalation, list(waives))

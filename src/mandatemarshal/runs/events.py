@@ -481,7 +481,10 @@ class EscalationResolved(Event, tag="escalation-resolved"):
 
     def move(self, run: Run) -> Move:
         table.follow(run.id, run.phase, "continue", self.by)
-        return "continue" if self.decision == "continue" else "Owner aborts"
+        if self.decision == "fix" and not run.can_be_sent_back:
+            cause = f"no launched implementer can put right what run {run.id} asks about"
+            raise table.refusal("TRANSITION_INVALID", cause, "Answer with `continue` or `abort`.")
+        return "Owner aborts" if self.decision == "abort" else "continue"
 
     def change(self, run: Run) -> None:
         question = run.questions[-1]
@@ -489,6 +492,8 @@ class EscalationResolved(Event, tag="escalation-resolved"):
         run.verified, run.review_thread, run.attempt = False, None, None
         if self.decision == "abort":
             run.ended_by = self.by
+        elif self.decision == "fix" and (objection := run.owners_objection):
+            run.sent_back, run.round_spent = [objection], True
         elif question.code == ROUNDS_EXHAUSTED:
             run.rounds_forgiven, run.fix_rounds = run.fix_rounds, run.fix_rounds + 1
             run.sent_back = [breach for breach in run.sent_back if not breach.keys]

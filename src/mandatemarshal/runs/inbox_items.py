@@ -62,13 +62,19 @@ def _escalation(run: Run, question: Question) -> Item:
     details += [f"Checked: {item}" for item in asked.investigation.checked[:10] if item not in asked.decision_required]
     details += _signals(run, but_in=asked.decision_required)
     details += [f"Option {option.name}: {option.description}" for option in asked.options]
+    if run.can_be_sent_back:
+        details.append("Option fix: Excuse nothing, and send the change back to an implementer with your note.")
     details += [f"Recommended: {asked.recommendation}"] if asked.recommendation else []
+    details.append(f"To see the change: mandatemarshal run diff {short_name(run.id)}")
     details.append(f"To have it argued out first: mandatemarshal synthesis convene --run {short_name(run.id)} PATH...")
     resolve = ["run", "resolve", run.id, "--decision"]
     answers = [
         Answer("c", "continue", [*resolve, "continue", "--note", "Continue."], _resume(run)),
         Answer("x", "abort the run", [*resolve, "abort", "--note", "Abort."]),
     ]
+    if run.can_be_sent_back:
+        note = "Meet the objective without that."
+        answers.append(Answer("f", "send it back", [*resolve, "fix", "--note", note], _resume(run)))
     return Item("escalation", run.id, asked.decision_required, answers, details, run.worktree)
 
 

@@ -101,6 +101,8 @@ def tell(event: events.Event, run: Run) -> Line:
             return Line(f"The Owner {'overruled' if event.overruled else 'upheld'} {event.finding_id}: {event.note}")
         case events.Escalated(question=question):
             return Line(f"Escalated: {question.escalation.decision_required}", "held")
+        case events.EscalationResolved(decision="fix"):
+            return Line(f"The Owner sent it back: {event.note}")
         case events.EscalationResolved():
             return Line(f"The Owner decided to {event.decision}: {event.note}")
         case events.EditsSettled():

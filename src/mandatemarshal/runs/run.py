@@ -9,7 +9,7 @@ from mandatemarshal.checks.running import CheckResult
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.gate.review_base import Base
 from mandatemarshal.runs import table
-from mandatemarshal.runs.escalation import Question
+from mandatemarshal.runs.escalation import BLOCKED, Question
 from mandatemarshal.runs.packet import Packet
 from mandatemarshal.runs.review import Finding, Review
 from mandatemarshal.worktree.candidate import of_trees
@@ -366,6 +366,23 @@ class Run(Record, kw_only=True):
     @property
     def question(self) -> Question | None:
         return self.questions[-1] if self.phase == "escalated" else None
+
+    @property
+    def can_be_sent_back(self) -> bool:
+        """Whether the open question is about files that a launched implementer could put right."""
+        asked = self.question
+        if not (self.builds and asked and asked.candidate_id) or asked.code == BLOCKED:
+            return False
+        return not any(key in asked.waives for breach in self.misconduct for key in breach.keys)
+
+    @property
+    def owners_objection(self) -> Breach | None:
+        """What the Owner sent the present bytes back for, if that was the last answer about them."""
+        about = [asked for asked in self.questions if self.candidate and asked.candidate_id == self.candidate.id]
+        if not about or about[-1].decision != "fix":
+            return None
+        message = f"The Owner sent this change back: {about[-1].note}"
+        return Breach("RUN_RECEIPT_CORRECTION_REQUIRED", "the whole change", message)
 
     @property
     def waived(self) -> set[str]:

@@ -97,7 +97,11 @@ def _account(run: Run, said: Judgement) -> Account:
         signals=run.signals,
         warnings=[Note(*key) for key in warnings] + [Note(each.reference, each.message) for each in run.warnings],
         overruled=[Note(*key, note) for key, note in overruled.items()],
-        decisions=[Ruling(each.escalation.conflict.why_conflict, each.note) for each in run.questions if each.note],
+        decisions=[
+            Ruling(each.escalation.conflict.why_conflict, each.note)
+            for each in run.questions
+            if each.note and each.decision != "fix"
+        ],
     )
 
 

@@ -122,8 +122,8 @@ def escalate(caller: Caller, name: str | None, source: Source) -> Receipt:
 def resolve(caller: Caller, name: str | None, decision: Resolution, note: str) -> Receipt:
     """Answer an escalation, as the Owner."""
     caller.require_owner("answer an escalation")
-    if decision not in ("continue", "abort"):
-        raise Refusal("ARGUMENT_INVALID", f"the decision is {decision!r}, not continue or abort")
+    if decision not in ("continue", "fix", "abort"):
+        raise Refusal("ARGUMENT_INVALID", f"the decision is {decision!r}, not continue, fix or abort")
     handle = open_run(caller, name)
     steps.resolve(handle, decision, note)
     return receipt(handle.run) if handle.run.live else settle_aborted(handle)

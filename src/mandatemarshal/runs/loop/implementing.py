@@ -36,7 +36,7 @@ def implement(launcher: Launcher) -> None:
         if run.origin
         else not (run.launches_of("implementer") or (run.baseline and run.baseline.left))
     )
-    if not (is_first or verification.screen(handle)):
+    if not (is_first or run.owners_objection or verification.screen(handle)):
         return
     got_nowhere = screening.lack_of_progress(handle)
     if got_nowhere and run.attempt and run.attempt.is_retry:

@@ -108,7 +108,8 @@ def _orders(handle: RunHandle, *, for_reviewer: bool = False) -> list[tuple[str,
         private = for_reviewer and question.code == escalation.BLOCKED  # It is in the implementer's words (R4).
         asked = "An implementer was blocked." if private else text.one_line(question.escalation.decision_required)
         if question.decision:
-            decisions.append(f"Asked: {asked}\nThe Owner said to continue: {question.note}")
+            answer = "did not allow it, and sent it back" if question.decision == "fix" else "said to continue"
+            decisions.append(f"Asked: {asked}\nThe Owner {answer}: {question.note}")
     for finding in run.findings:
         if note := finding.overruled or finding.upheld:
             ruling = "overruled it, so it is not to be raised again" if finding.overruled else "upheld it"

@@ -23,8 +23,10 @@ _VARYING = re.compile(
 
 
 def faults(handle: RunHandle) -> list[Breach]:
-    """Return what makes the candidate unfit for checks and a review: it is empty, or has conflict markers."""
+    """Return what makes the candidate unfit for checks and a review: it is empty, refused, or has conflict markers."""
     run = handle.run
+    if objection := run.owners_objection:
+        return [objection]
     # In the checkout, a reviewed change may be older than the first implementer, and need nothing of it.
     is_ours = run.builds and (run.origin or not run.reviews)
     if is_ours and run.baseline and run.baseline.tree == handle.candidate.content:

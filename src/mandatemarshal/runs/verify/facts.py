@@ -76,6 +76,7 @@ def _from_commands(run: Run, field: str, subject: str, code: str) -> Fact:
 def _result(run: Run, code: str) -> Result:
     asked = [question for question in run.questions if question.code == code and question.waives]
     if run.verified:
-        return "waived" if asked or any(breach.code == code for breach in run.misconduct) else "passed"
+        is_excused = any(question.decision == "continue" for question in asked)
+        return "waived" if is_excused or any(breach.code == code for breach in run.misconduct) else "passed"
     sent_back = run.round_spent and any(breach.code == code for breach in run.sent_back)
     return "failed" if sent_back or any(question.decision != "continue" for question in asked) else "pending"

@@ -15,6 +15,8 @@ EXPECTED = {
     "unittest": Summary(Counts(0, 4, 2), UNITTEST),  # It counts each failed subtest.
     "node-tap": Summary(Counts(1, 1, 2), ["keeps the sign", "calc"]),
     "node-spec": Summary(Counts(1, 1, 2), ["keeps the sign", "calc"]),
+    "tape": Summary(Counts(2, 2, 1), ["keeps the sign"]),  # It counts assertions.
+    "mocha": Summary(Counts(1, 2, 1), ["stands alone", "calc minus keeps the sign"]),
     "jest": Summary(Counts(1, 1, 2), ["calc \u203a keeps the sign", "./broken.test.js"]),
     "vitest": Summary(Counts(1, 1, 2), ["broken.test.js", "calc.test.js > calc > keeps the sign"]),
     "cargo": Summary(Counts(2, 2, 1), ["negative", "src/lib.rs - add"]),

@@ -57,7 +57,8 @@ def read(output: str) -> Summary:
 
 def _names(pattern: str, plain: str) -> list[str]:
     matches = re.finditer(pattern, plain, re.MULTILINE)
-    return list(dict.fromkeys(next(filter(None, match.groups())) for match in matches))
+    names = (next(filter(None, match.groups())) for match in matches)
+    return list(dict.fromkeys(re.sub(r"\n +", " ", name) for name in names))  # Mocha gives each suite its own line.
 
 
 def _counts(numbers: Counter[str]) -> Counts:
@@ -82,6 +83,17 @@ def _count_all(summaries: list[str]) -> Counts:
 
 def _count_node(summaries: list[str]) -> Counts:
     return _counts(_numbers(summaries[-1], r"(?P<word>[a-z]+) (?P<number>\d+)"))
+
+
+def _count_tape(summaries: list[str]) -> Counts:
+    """Tape counts assertions, and has those that are still to do among the passed."""
+    numbers = _numbers(summaries[-1], r"(?P<word>[a-z]+) +(?P<number>\d+)")
+    return Counts(max(0, numbers["pass"] - numbers["todo"]), numbers["fail"], numbers["todo"])
+
+
+def _count_mocha(summaries: list[str]) -> Counts:
+    numbers = _numbers(summaries[-1])
+    return Counts(numbers["passing"], numbers["failing"], numbers["pending"])
 
 
 def _count_unittest(summaries: list[str]) -> Counts:
@@ -111,6 +123,16 @@ _NODE = _Format(
     _count_node,
     r"^ *(?:not ok \d+ - (?!.* # TODO)(.+)|\u2716 (.+) \([\d.]+ms\))$",
 )
+_TAPE = _Format(
+    r"^# tests \d+\n# pass  \d+(?:\n# (?:todo|fail)  \d+)*$",
+    _count_tape,
+    r"^# (.+)\n(?:(?!# ).*\n)*?not ok \d+(?!.* # TODO)\b",
+)
+_MOCHA = _Format(
+    r"^  \d+ passing \(\d+[a-z]+\)(?:\n  \d+ (?:pending|failing))*$",
+    _count_mocha,
+    r"^  \d+\) (.+(?:\n {7,}\S.*)*?):$",
+)
 _JEST = _Format(
     r"^Tests: +(?:\d+ [a-z]+, )*\d+ total$",
     _count_last,
@@ -131,4 +153,4 @@ _GO = _Format(
     _count_go,
     r"^(?: *--- FAIL: (\S+)|FAIL\t(\S+) \[(?:build|setup) failed\])",
 )
-_FORMATS = (_PYTEST, _UNITTEST, _NODE, _JEST, _VITEST, _CARGO, _GO)
+_FORMATS = (_PYTEST, _UNITTEST, _NODE, _TAPE, _MOCHA, _JEST, _VITEST, _CARGO, _GO)

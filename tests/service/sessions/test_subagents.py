@@ -57,6 +57,16 @@ def test_a_secret_that_a_reviewer_quotes_is_not_kept(machine, parent, run):
     assert run().findings[0].message == "It holds [redacted]."
 
 
+def test_a_later_reviewer_hears_of_earlier_findings_and_overrules(machine, parent):
+    parent.write("src/app.py")
+    findings = [{"severity": "blocking", "reference": "src/app.py:1", "message": words} for words in ("Leak", "Ugly")]
+    review(parent, json.dumps({"verdict": "FIX", "reason": "Two faults.", "findings": findings}))
+    machine.json("run", "overrule", ".", "F2", "--note", "It is fine.", owner=True)
+    parent.write("src/app.py", "mended")
+    to_settle, _, overruled = parent.subagent("r2", REVIEWER).told("SubagentStart").partition("The Owner overruled")
+    assert "F1 [blocking] src/app.py:1: Leak" in to_settle and "Ugly" in overruled and "Ugly" not in to_settle
+
+
 def test_every_profile_is_recognised_in_each_hosts_spelling():
     for agent in (agent for host in ("claude", "codex") for agent in models.agents(host, HostSettings(), "medium")):
         hyphens = agent.name.replace("_", "-")

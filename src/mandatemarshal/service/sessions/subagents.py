@@ -12,6 +12,7 @@ from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, project_lookup, writes
 from mandatemarshal.runs import events, storage, subagent_events, writers
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.run import Run
 from mandatemarshal.service.sessions import implementer_limits, roles, routes
 from mandatemarshal.worktree.project import Project
 
@@ -60,10 +61,7 @@ def started(ledger: Ledger, payload: Payload, decision: Decision) -> str:
         since = f"commit {handle.base.commit}" if handle.base.commit else "the start"
         changed = text.listed(handle.changed, 15)[:900] or "no file"
         task = f"You review run {handle.run.id}: all that has changed since {since}, committed or not ({changed})."
-        raised = "\n".join(f"{signal.kind}: {signal.message}" for signal in handle.run.signals)
-        if raised:
-            return f"{task}\nSettle these signals against the objective:\n{text.fenced(text.opening(raised, 2000))}"
-        return task
+        return "\n".join([task, *_for_reviewer(handle.run)])
     subagent_events.implementer_started(handle, payload.subagent)
     writers.note(ledger, payload.session, handle.run.id)
     packet = handle.run.packet
@@ -134,3 +132,20 @@ def _tracked(project: Project, effects: Effects) -> list[str]:
     ]
     ignored = git.split(git.git(project, "check-ignore", "-z", "--stdin", stdin=git.joined(spelled), ok=(0, 1, 128)))
     return [path for path in paths if not path.startswith(".git/") and not {f"./{path}", f"./{path}/"} & set(ignored)]
+
+
+def _for_reviewer(run: Run) -> list[str]:
+    """Return the signals and earlier findings, cut short so that a hook's answer has room for them and the rules."""
+    worded = {each.id: f"{each.id} [{each.severity}] {each.reference}: {each.message}" for each in run.findings}
+    sections = {
+        "Settle these signals against the objective": [f"{each.kind}: {each.message}" for each in run.signals],
+        "Say whether each earlier finding is settled": [worded[each.id] for each in run.findings if each.is_open],
+        "The Owner overruled these, so do not raise them again": [
+            worded[each.id] for each in run.findings if each.overruled
+        ],
+    }
+    return [
+        f"{title}:\n" + text.fenced(text.opening("\n".join(text.opening(line, 400) for line in lines), 1500))
+        for title, lines in sections.items()
+        if lines
+    ]

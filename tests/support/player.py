@@ -1,5 +1,6 @@
 """A program for the `command` host. It logs its request and plays the next scripted turn of its part."""
 
+import fcntl
 import json
 import os
 import subprocess
@@ -18,6 +19,7 @@ def main(script):
     with open(script, encoding="utf-8") as file:
         turns = json.load(file)[part_of(request)]
     with open(script.removesuffix("json") + "log", "a+", encoding="utf-8") as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
         log.seek(0)
         played = sum(part_of(json.loads(line)) == part_of(request) for line in log)
         log.write(json.dumps(request) + "\n")

@@ -1,5 +1,7 @@
 """Backlogs as people write them."""
 
+import subprocess
+
 import pytest
 
 from mandatemarshal.base.errors import Refusal
@@ -74,7 +76,9 @@ def test_each_section_is_a_task_and_its_field_lines_are_taken_out(read):
             own=["src/", "tests/*.py"],
             check=["pytest -q", "ruff check ."],
         ),
-        TaskDraft("Write the guide", "guide", [], ["docs/my guide.md", "README.md"], ["make docs && test -e site"]),
+        TaskDraft(
+            "Write the guide", "guide", [], ["docs/my guide.md", "README.md"], ["set -e\nmake docs\ntest -e site"]
+        ),
     ]
 
 
@@ -140,3 +144,21 @@ def test_toml_is_known_by_its_tables_whatever_the_file_is_called(read):
 def test_a_bad_file_is_refused_naming_the_line(read, name, words, said):
     with pytest.raises(Refusal, match=said):
         read(words, name)
+
+
+@pytest.mark.parametrize(
+    ("script", "exit_code"),
+    [("# Run the tests\nfalse", 1), ("true # first\nfalse", 1), ("false\ntrue || true", 1), ("test \\\n x\n\ntrue", 0)],
+)
+def test_a_block_of_checks_fails_if_any_command_does(read, script, exit_code):
+    (task,) = read(f"## One\ncheck:\n```sh\n{script}\n```\n")
+    assert [subprocess.call(["sh", "-c", command]) for command in task.check] == [exit_code]
+
+
+def test_words_after_a_quoted_check_are_not_run(read):
+    assert read("## One\ncheck: `pytest -q` must pass\n")[0].check == ["pytest -q"]
+
+
+def test_a_rule_under_a_line_makes_no_section(read):
+    assert read("## One\n\n## Two\nafter: one\n---\n") == [TaskDraft("One"), TaskDraft("Two", after=["one"])]
+    assert read("Tasks\n-----\n- One\n- ~~Old~~ New\n") == [TaskDraft("One"), TaskDraft("~~Old~~ New")]

@@ -103,7 +103,8 @@ def _from_markdown(words: str, name: str) -> list[BacklogEntry]:
     if control := re.search(r"[\0-\x08\x0e-\x1f]", words):  # In front of a heading, it would hide that task.
         line = words.count("\n", 0, control.start()) + 1
         raise Refusal(INVALID, f"{name}, line {line} holds the control character {control[0]!a}", "Take it out.")
-    tokens = MarkdownIt("commonmark").disable(["inline", "reference"]).parse(words)
+    # Without "lheading", a rule straight under a line of text does not turn that line into a section.
+    tokens = MarkdownIt("commonmark").disable(["inline", "reference", "lheading"]).parse(words)
     page = _Page(name, words.split("\n"), tokens)
     return list(page.sections()) or list(page.items())
 
@@ -152,7 +153,8 @@ class _Page:
     def _entry(self, first: int, title: str, body: Sequence[int], gap: str) -> BacklogEntry:
         box = re.match(_BOX, title)
         title = title[box.end() if box else 0 :].strip()
-        ticked = bool(box and box[1].strip()) or bool(re.fullmatch(r"~~.+~~", title))
+        struck = re.fullmatch(r"~~(.+)~~", title)
+        ticked = bool(struck or (box and box[1].strip()))
         fields: dict[str, list[str]] = {"name": [], "after": [], "own": [], "check": []}
         kept, taken_until = [], 0
         for number in body:
@@ -165,22 +167,24 @@ class _Page:
             field = _FIELD_NAMES.get(found[2].lower(), found[2].lower())
             values = [found[3]]
             if not found[3].strip():
-                values, taken_until = self._values_below(number, body[-1])
+                values, taken_until = self._values_below(field, number, body[-1])
             fields[field] += [part for value in values for part in _parts(field, value.strip())]
         if len(fields["name"]) > 1:
             raise self._invalid(first, "begins a task with two names", "Keep one `name:` line.")
         rest = textwrap.dedent("\n".join(line.rstrip() for line in kept)).strip("\n")
         rest = re.sub(r"(?:\A|\n+)(?:-{3,}|\*{3,}|_{3,})\Z", "", rest)  # A rule between two sections.
-        objective = f"{title.strip('~')}{gap}{rest}".strip()
+        objective = f"{struck[1] if struck else title}{gap}{rest}".strip()
         draft = TaskDraft(objective, next(iter(fields["name"]), None), fields["after"], fields["own"], fields["check"])
         return BacklogEntry(draft, f"{self.name}, line {first + 1}", ticked)
 
-    def _values_below(self, field: int, last: int) -> tuple[list[str], int]:
+    def _values_below(self, field: str, at: int, last: int) -> tuple[list[str], int]:
         """The list or code block under a field that has no value on its own line, and the line after it."""
-        number = next((each for each in range(field + 1, last + 1) if self.lines[each].strip()), last + 1)
+        number = next((each for each in range(at + 1, last + 1) if self.lines[each].strip()), last + 1)
         if number <= last and (fence := self.fences.get(number)):
-            return [fence.content.strip().replace("\n", " && ")], _span(fence).stop
-        depth = _indent(self.lines[field]) + bool(re.match(_BULLET, self.lines[field]))
+            lines = fence.content.strip().split("\n")
+            is_script = field == "check" and len(lines) > 1  # It fails at its first failing command, as in CI.
+            return ["\n".join(["set -e", *lines])] if is_script else lines, _span(fence).stop
+        depth = _indent(self.lines[at]) + bool(re.match(_BULLET, self.lines[at]))
         values = []
         while number <= last and (bullet := re.match(_BULLET, line := self.lines[number])) and _indent(line) >= depth:
             if re.fullmatch(_FIELD, line):
@@ -198,8 +202,8 @@ def _parts(field: str, value: str) -> list[str]:
     if not value or value.lower() in _NOTHING:
         return []
     if field == "check":
-        only_code = re.fullmatch(r"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*\.?", value)
-        return re.findall(r"`([^`]+)`", value) if only_code else [value]
+        is_quoted = re.fullmatch(r"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*[^`|&<>]*", value)  # Words may follow: "must pass".
+        return re.findall(r"`([^`]+)`", value) if is_quoted else [value]
     if re.fullmatch(rf"\[?(?:(?:{_QUOTED})(?:[,;. ]|and)*)+\]?", value):
         return ["".join(groups) for groups in re.findall(_QUOTED, value)]
     if field == "name":

@@ -38,3 +38,7 @@ def test_lists_code_tables_and_web_links_are_rendered(render):
 @given(pieces=st.lists(st.sampled_from(PIECES), max_size=14))
 def test_no_text_brings_in_html_an_image_an_unsafe_link_or_a_top_heading(render, pieces):
     assert not re.search(r'<(script|img|b>|!--|h[123])|href="(?!https://)', render("".join(pieces)))
+
+
+def test_a_code_block_that_is_left_open_ends_with_the_text():
+    assert prose.as_markdown("```\nopen") == "```\nopen\n```"

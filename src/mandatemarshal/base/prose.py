@@ -32,7 +32,7 @@ def as_markdown(source: str) -> str:
 
 
 def _tokens(parser: MarkdownIt, source: str) -> list[Token]:
-    tokens = parser.parse(source)
+    tokens = parser.parse(f"{source}\n")  # Or a code block that is left open would be written out unclosed.
     for token in tokens:
         if token.type in ("heading_open", "heading_close"):
             level = min(int(token.tag[1]) + _TOP_HEADING - 1, 6)

@@ -1,5 +1,7 @@
 """`--into` and `queue sync`: a branch of ours moves only to a covered commit, and no other branch moves (Q2, W5)."""
 
+import pytest
+
 from mandatemarshal.queue.storage import QueueStore
 from tests.support.machine import builds, judges
 
@@ -128,3 +130,44 @@ def test_with_no_remote_sync_follows_the_branch_that_the_tasks_grew_from(machine
     night.queue("sync")
     machine.sh("git merge-base --is-ancestor main task/a; git merge-base --is-ancestor task/b task/c")
     assert night.is_covered("task/c") and len(night.launches("reviewer")) == 4
+
+
+MINE = "git switch -q {}; echo mine > mine.txt; git add mine.txt; git commit -qm mine; git switch -q main"
+
+
+@pytest.mark.parametrize(
+    ("branch", "flags", "between", "after"),
+    [
+        ("night", ["--into", "night"], MINE.format("night"), ":"),
+        ("night", ["--into", "night"], "mandatemarshal queue clear", ":"),
+        ("task/b", [], MINE.format("task/a") + "; mandatemarshal review --commit task/a", "git branch -D task/a"),
+    ],
+    ids=["the user's, between two tasks", "a cleared task's", "the user's, on a deleted predecessor"],
+)
+def test_sync_drops_no_commit_that_it_would_not_replay(machine, night, branch, flags, between, after):
+    night.add("a")
+    night.queue("run", *flags)
+    machine.sh(between)
+    night.add("b", *([] if flags else ["--after", "a"]))
+    before = night.queue("run", *flags)["b"]["commit"]
+    machine.sh(after)
+    night.land_upstream("echo more >> docs/guide.md")
+    assert "no task's commit" in night.queue("sync")["b"]["note"]
+    assert machine.sh(f"git rev-parse {branch}") == before
+
+
+def test_a_task_does_not_land_without_the_one_that_it_follows(machine, night):
+    night.add("a"), night.add("b", "--after", "a")
+    night.queue("run")
+    machine.sh("git branch -D task/a")
+    assert night.queue("run", "--into", "night", exit=3)["b"]["hold"]["code"] == "QUEUE_PREDECESSOR_ELSEWHERE"
+    assert not machine.sh("git branch --list night")
+
+
+def test_a_squash_has_the_work_of_a_task_whose_lines_a_later_one_rewrote(machine, night):
+    night.add("a", does=edits(1, "a")), night.add("b", "--after", "a", does=edits(1, "b"))
+    night.queue("run", "--into", "night")
+    machine.sh("git merge -q --squash night; git commit -qm night; git push -q")
+    night.add("c", "--after", "a")
+    assert night.states("run")["c"] == "done"
+    assert machine.sh("git log --format=%s main..night") == "Do job-c."

@@ -1,12 +1,13 @@
 """Finds the commit that a task's change goes on top of, and asks the gate about it."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.gate import decision
+from mandatemarshal.gate import decision, history
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.queue import branches
@@ -56,17 +57,16 @@ class Bases:
             return tip, queue.origin.commit
         return tip, tip
 
-    def require_on(self, onto: str, into: str, earlier: Sequence[QueuedTask]) -> None:
-        """Refuse unless the commit has the work of the tasks that a task follows."""
-        for each in earlier:
-            is_there = each.into == into and not each.merged and each.placed and each.placed.commit == onto
-            if each.placed and not (is_there or branches.has_taken_in(self._objects, onto, each.placed.commit)):
-                cause = f"it follows {each.name}, whose commit {each.placed.commit[:10]} is not on {into}"
-                raise Refusal(
-                    "QUEUE_PREDECESSOR_ELSEWHERE",
-                    cause,
-                    "Merge that work first, or give --into the branch that has it.",
-                )
+    def require_on(self, onto: str, into: str, earlier: QueuedTask, above: Sequence[QueuedTask]) -> None:
+        """Refuse unless the commit has an earlier task's work, if only as the tasks `above` that one left it."""
+        assert earlier.placed
+        commit = earlier.placed.commit
+        later = (each.placed.commit for each in above if each.placed)
+        holders = chain([commit], (each for each in later if history.contains(self._project, each, commit)))
+        if not any(each == onto or branches.has_taken_in(self._objects, onto, each) for each in holders):
+            cause = f"it follows {earlier.name}, whose commit {commit[:10]} is not on {into}"
+            next_step = "Merge that work first, or give --into the branch that has it."
+            raise Refusal("QUEUE_PREDECESSOR_ELSEWHERE", cause, next_step)
 
     def stacked(self, origin: StartPoint, earlier: Sequence[QueuedTask], present: str | None = None) -> str:
         """A covered commit with the work of all these tasks: the origin, one task's commit, or a merge of several.

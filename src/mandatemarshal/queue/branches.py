@@ -1,7 +1,7 @@
 """What the queue asks of git: where branches are, whether they may be moved, and what a change is on a new base."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.gate import history
@@ -144,6 +144,20 @@ def has_taken_in(store: Store, target: str, commit: str) -> bool:
     touching = listing.decode().split()
     candidates = _trees(project, [target, *touching[:_SQUASH_CANDIDATES]]) if touching else []
     return any(merging.merge(store, fork.tree, candidate, tree) == (candidate, []) for candidate in candidates)
+
+
+def left_behind(store: Store, old: str, onto: str, below: Sequence[str], replayed: Collection[str]) -> str | None:
+    """A commit whose work a branch would lose, if it went from `old` to only the `replayed` commits on `onto`.
+
+    What is in the commits `below` does not count.
+    """
+    request = joined([old, *(f"^{commit}" for commit in (onto, *history.peel(store.project, below)))], "\n")
+    found = git(store.project, "rev-list", "--topo-order", "--no-merges", "--stdin", stdin=request).decode().split()
+    others = (commit for commit in found if commit not in replayed)
+    newest = next(others, None)
+    if newest and has_taken_in(store, onto, newest):
+        return next(iter(history.outside(store.project, list(others), newest)), None)
+    return newest
 
 
 def _trees(project: Project, commit_ids: Sequence[str]) -> list[str]:

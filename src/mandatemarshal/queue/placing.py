@@ -20,7 +20,8 @@ class Placing:
         task = self._store.task(name)
         if moved := commits.move_branch(self._project, task.branch, _change(task).commit, None):
             with self._store.changing_task(name, "task-done") as done:
-                done.placed, done.to_land, done.dropped = done.change, False, False
+                done.take_as_placed()
+                done.to_land, done.dropped = False, False
         return moved
 
     def land(self, name: str, into: str, tip: str | None) -> bool:
@@ -79,7 +80,8 @@ class Placing:
         self._follow(task)
         with self._store.ledger.write() as tx:
             done, queue = self._store.task(task.name), self._store.queue()
-            done.placed, done.into, done.to_land, done.dropped, done.hold = change, into, False, False, None
+            done.change, done.into, done.to_land, done.dropped, done.hold = change, into, False, False, None
+            done.take_as_placed()
             done.position = 1 + max(each.position for each in self._store.tasks())
             done.note = f"Done: {into} had its change already" if change.commit == change.base else None
             queue.branches[into] = [change.commit]
@@ -93,7 +95,8 @@ class Placing:
                 self._follow(task)
         with self._store.ledger.write() as tx:
             for task in [self._store.task(each.name) for each in group]:
-                change = task.placed = _change(task)
+                change = _change(task)
+                task.take_as_placed()
                 task.origin, task.sync_to, task.hold = target, None, None
                 if change.commit == change.base:
                     task.take_as_merged()

@@ -54,6 +54,8 @@ class QueuedTask(Record):
     size: ChangeSize | None = None
     placed: TaskCommit | None = None
     """The commit that was last put on its branch."""
+    placed_before: list[str] = []
+    """The commits that were there earlier. Tasks that follow it may still stand on one."""
     to_land: bool = False
     """Whether it was finished before `--into` was given, and has yet to land there."""
     into: str | None = None
@@ -75,6 +77,12 @@ class QueuedTask(Record):
     @property
     def title(self) -> str:
         return self.objective.partition("\n")[0].strip()
+
+    def take_as_placed(self) -> None:
+        """Note that its branch has been moved to its latest commit."""
+        if self.placed and self.placed != self.change:
+            self.placed_before = [*self.placed_before, self.placed.commit]
+        self.placed = self.change
 
     def take_as_merged(self, note: str | None = "Merged: its target has its work") -> None:
         """Note that nothing is left to rebase or land."""

@@ -76,6 +76,9 @@ class QueueState:
         state = task and self.states[task.name]
         return state == "waiting" or bool(task and state == "done" and task.sync_to)
 
+    def predecessors(self, task: QueuedTask) -> list[QueuedTask]:
+        return [self.tasks[name] for name in task.after]
+
     def with_followers(self, name: str) -> list[str]:
         """The task, and all that follow it directly or through others."""
         found = {name}
@@ -88,6 +91,10 @@ class QueueState:
         """The tasks whose commits make up an `--into` branch, oldest first."""
         landed = (task for task in self.tasks.values() if branch and task.into == branch and not task.merged)
         return sorted(landed, key=lambda task: task.position)
+
+    def landed_after(self, task: QueuedTask) -> list[QueuedTask]:
+        """The tasks that landed later on the same `--into` branch."""
+        return [each for each in self.tasks.values() if each.into == task.into and each.position > task.position]
 
     def synced_with(self, task: QueuedTask) -> list[QueuedTask]:
         """The tasks that are rebased in one step with this one: all that share its branch."""
@@ -114,15 +121,14 @@ def _due(now: QueueState, may_start: bool) -> list[QueueStep]:
     for task in now.tasks.values():
         if task.name not in wanted or now.states[task.name] not in ("waiting", "done"):
             continue
-        earlier = [now.tasks[name] for name in task.after]
-        is_ready = all(each.finished and not each.sync_to for each in earlier)
+        is_ready = all(each.finished and not each.sync_to for each in now.predecessors(task))
         if task.sync_to:
             if has_start and _can_sync(now, task):
                 syncs.append(QueueStep("sync", task.name))
         elif task.finished:
             continue
         elif task.change:
-            if (has_start or not queue.into) and (is_ready or not task.to_land):
+            if not queue.into or (has_start and is_ready):
                 landings.append(QueueStep("land", task.name))
         elif task.open_run:
             begun.append(QueueStep("build", task.name))

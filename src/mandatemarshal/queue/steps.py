@@ -84,12 +84,10 @@ class Steps:
     def _build(self, task: QueuedTask) -> None:
         if task.open_run is None:
             self._reporter.on_step("starting", f"Starting: {text.opening(task.title, 200)}")
-            origin, earlier = self._queue.origin, [self._now.tasks[name] for name in task.after]
+            origin, earlier = self._queue.origin, self._now.predecessors(task)
             assert origin
             if into := self._queue.into:
-                tip, base = self._bases.end_of(self._queue, into)
-                self._bases.require_on(base, into, earlier)
-                self._require_end_covered(into, tip, base)
+                _, base = self._end_for(task, into)
             elif (base := self._bases.stacked(origin, earlier)) != origin.commit:
                 origin = earlier[0].origin or origin
             task.origin = origin
@@ -109,8 +107,7 @@ class Steps:
             task = self._finish_run(task.name)
         assert task.change
         if into:
-            tip, onto = self._bases.end_of(self._queue, into)
-            self._require_end_covered(into, tip, onto)
+            tip, onto = self._end_for(task, into)
             self._bring_onto(task, onto, self._now.landed_on(into) if onto == tip else [])
             self._require_wanted(task)
             self._placing.land(task.name, into, tip)
@@ -131,15 +128,29 @@ class Steps:
         names, old = [each.name for each in group], group[-1].placed.commit
         if any(run.phase == "aborted" for name in names if (run := self._now.open_runs.get(name))):
             self._store.end_sync(names, "Left as it was: its rebase was aborted")
-        elif reason := branches.why_not_movable(self._project, branch, old):
+            return
+        if reason := branches.why_not_movable(self._project, branch, old):
             self._store.end_sync(names, reason)
-        else:
-            earlier = [] if task.into else [self._now.tasks[name] for name in task.after]
-            onto = self._bases.stacked(task.sync_to, earlier, task.change.base)
-            for number, each in enumerate(group):
-                onto = self._bring_onto(each, onto, group[:number]).commit
-            if self._store.task(task.name).sync_to:  # Otherwise the rebase was given up meanwhile.
-                self._placing.rebase(names, old)
+            return
+        earlier = [] if task.into else self._now.predecessors(task)
+        onto = self._bases.stacked(task.sync_to, earlier, task.change.base)
+        if lost := self._left_behind(group[0], old, onto):
+            self._store.end_sync(names, f"Left as it is: {branch} has {lost[:10]}, which is no task's commit")
+            return
+        for number, each in enumerate(group):
+            onto = self._bring_onto(each, onto, group[:number]).commit
+        if self._store.task(task.name).sync_to:  # Otherwise the rebase was given up meanwhile.
+            self._placing.rebase(names, old)
+
+    def _left_behind(self, first: QueuedTask, old: str, onto: str) -> str | None:
+        """A commit that replaying only the tasks would drop: the user's own, or a cleared task's (W5)."""
+        assert first.origin
+        below, of_tasks = [first.origin.commit], set()
+        for task in self._now.tasks.values():
+            if task.placed:
+                of_tasks |= {task.placed.commit, *task.placed_before}
+                below += [task.placed.commit] if task.merged else []
+        return branches.left_behind(self._objects, old, onto, below, of_tasks)
 
     def _bring_onto(self, task: QueuedTask, onto: str, below: Sequence[QueuedTask]) -> TaskCommit:
         """Make the task's change one covered commit on `onto`, on which the checks of the tasks `below` pass too.
@@ -237,9 +248,14 @@ class Steps:
                     raise
         return storage.load(self._store.ledger, run_id)
 
-    def _require_end_covered(self, into: str, tip: str | None, onto: str) -> None:
+    def _end_for(self, task: QueuedTask, into: str) -> tuple[str | None, str]:
+        """Return `Bases.end_of` the branch, if that is covered and has the work of the tasks that this one follows."""
+        tip, onto = self._bases.end_of(self._queue, into)
+        for each in self._now.predecessors(task):
+            self._bases.require_on(onto, into, each, self._now.landed_after(each))
         if onto == tip and tip not in self._queue.branches.get(into, []):
             self._bases.require_covered(onto, f"the branch {into}", "`mandatemarshal queue run` reviews what is new.")
+        return tip, onto
 
     def _require_wanted(self, task: QueuedTask) -> None:
         """End the step if the task, or its landing, was given up while it was being checked."""

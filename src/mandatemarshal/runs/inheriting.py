@@ -14,6 +14,8 @@ from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.review import Finding
 from mandatemarshal.runs.run import Run, Task
 from mandatemarshal.runs.verify.checks import packet_checks
+from mandatemarshal.worktree import git
+from mandatemarshal.worktree.store import Store
 
 _MOST_CAUTIONS = 50
 _MOST_RECENT = 10
@@ -25,7 +27,8 @@ def sources(handle: RunHandle) -> list[Run]:
     if run.builds or run.place not in ("here", "nowhere"):
         return []
     live = [other for other in storage.live_from(handle.ledger, run.worktree) if other.id != run.id]
-    found = [other for other in live if _is_same_work(handle, other)] + _last_on_same_files(handle)
+    found = [other for other in live if _is_same_work(handle, other)]
+    found += _last_on_same_files(handle) + _in_other_worktrees(handle)
     for other in found:
         question = other.question
         if question and (question.escalation.source == "reviewer" or question.code == events.ROUNDS_EXHAUSTED):
@@ -54,7 +57,7 @@ def inherit(handle: RunHandle) -> None:
             happened.append(taken)
         if happened:
             handle.record(*happened)
-        if other.reviews_commit and other.live and not other.question:
+        if other.reviews_commit and other.live and other.worktree == run.worktree and not other.question:
             RunHandle(handle.ledger, other).record(events.RunAborted())
 
 
@@ -66,20 +69,65 @@ def _is_same_work(handle: RunHandle, other: Run) -> bool:
 
 
 def _last_on_same_files(handle: RunHandle) -> list[Run]:
-    """Return the latest ended run that changed some of the same files, unless it left nothing to take over."""
-    run = handle.run
+    """Return the ended runs that changed some of the same files, back to the last PASS or the Owner's last abort."""
+    run, found = handle.run, []
     recent = storage.recently_ended(handle.ledger, run.worktree, ("here", "checkout", "nowhere"), _MOST_RECENT)
-    if run.place == "here" and not any(other.reviews_commit and other.phase == "aborted" for other in recent):
+    if run.place == "here" and not any(map(_binds_the_worktree, recent)):
         return []
     # What we aborted ourselves was replaced by a run that has all that it had.
-    last = next((other for other in recent if other.ended_by != "marshal" and _overlaps(handle, other)), None)
-    if last is None:
-        return []
-    if last.phase == "aborted":
-        return [last] if run.place == "nowhere" or last.reviews_commit else []
-    # If the base has not moved, it passed with other files beside the commit, and so does not cover it.
-    has_same_base = last.terms is not None and last.terms.base.tree == handle.base.tree
-    return [last] if run.place == "nowhere" and has_same_base else []
+    for other in (each for each in recent if each.ended_by != "marshal" and _overlaps(handle, each)):
+        if other.phase == "completed":
+            # If the base has not moved, it passed with other files beside the commit, and so does not cover it.
+            has_same_base = other.terms is not None and other.terms.base.tree == handle.base.tree
+            return [*found, other] if run.place == "nowhere" and has_same_base else found
+        if run.place == "nowhere" or _binds_the_worktree(other):
+            found.append(other)
+        if other.ended_by == "owner":
+            break
+    return found
+
+
+def _binds_the_worktree(ended: Run) -> bool:
+    """Whether an aborted run leaves more to the worktree's next run than `storage.started_after` passes on."""
+    is_the_owners = ended.place == "here" and ended.ended_by != "owner" and bool(ended.task and ended.task.of_owner)
+    return ended.phase == "aborted" and (ended.reviews_commit or is_the_owners)
+
+
+def _in_other_worktrees(handle: RunHandle) -> list[Run]:
+    """Return the runs on this very work in the project's other worktrees that are live, or that an agent aborted."""
+    run, ledger = handle.run, handle.ledger
+    newest = storage.recently_started(ledger, _MOST_RECENT)
+    aborted = [other for other in newest if other.phase == "aborted" and other.ended_by not in ("owner", "marshal")]
+    return [
+        other
+        for other in storage.all_live(ledger) + aborted
+        if other.project == run.project and other.worktree != run.worktree and other.place in ("here", "nowhere")
+        if other.candidate and _is_copy(handle, RunHandle(ledger, other))
+    ]
+
+
+def _is_copy(handle: RunHandle, other: RunHandle) -> bool:
+    """Whether one change has all of the other, white space aside, or is the commit that the other has checked out.
+
+    A path in common is not enough here: sessions in two worktrees often change one file for different ends.
+    """
+    try:
+        ours, theirs = set(handle.changed), set(other.changed)
+        if ours.isdisjoint(theirs):
+            return False
+        if handle.run.reviews_commit and git.resolve(other.store.project, "HEAD") == handle.candidate.head:
+            return True
+        differing = _differing(handle.store, other.candidate.content, handle.candidate.content)
+    except Refusal:  # Its worktree or its commit is gone.
+        return False
+    return ours.isdisjoint(differing) or theirs.isdisjoint(differing)
+
+
+def _differing(store: Store, one: str, other: str) -> set[str]:
+    """Return the paths in which two trees differ by more than white space."""
+    listing = store.git("diff-tree", "-r", "-z", "--numstat", "-w", "--ignore-blank-lines", one, other)
+    counts = (line.split("\t", 2) for line in git.split(listing))
+    return {path for added, removed, path in counts if (added, removed) != ("0", "0")}
 
 
 def _overlaps(handle: RunHandle, other: Run) -> bool:

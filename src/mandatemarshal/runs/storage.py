@@ -120,6 +120,11 @@ def recently_ended(ledger: Ledger, worktree: str, places: Sequence[str], count: 
     return _select(ledger, f"{where} ORDER BY ended DESC LIMIT ?", worktree, _encode(places), count)
 
 
+def recently_started(ledger: Ledger, count: int) -> list[Run]:
+    """Return the runs of all projects that were started last, newest first."""
+    return _select(ledger, "ORDER BY rowid DESC LIMIT ?", count)
+
+
 def all_live(ledger: Ledger) -> list[Run]:
     return _select(ledger, "INDEXED BY live_runs WHERE ended IS NULL")
 

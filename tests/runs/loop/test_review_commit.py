@@ -143,3 +143,32 @@ def test_the_queues_review_of_its_start_waits_for_an_escalation_too(machine):
     machine.sh("git commit -qm two src; mandatemarshal queue add 'Write more' --own docs/")
     assert "OWNER_DECISION_PENDING" in "".join(machine.start("queue", "run").communicate())
     assert len(machine.requests()) == 1 and not machine.json("gate", exit=3)["covered"]
+
+
+@pytest.mark.parametrize("commit", ["HEAD", None])
+def test_aborts_do_not_shake_the_owners_check_off(machine, commit):
+    runs.abort(AGENT, service.review(OWNER, "Raise the value", ["false"]).run_id)
+    machine.sh("git commit -qm two src; mandatemarshal run ensure")
+    machine.sh("mandatemarshal run capture .; mandatemarshal run abort .")
+    assert "`false` exited 1" in service.review(AGENT, commit=commit).hold.message
+
+
+@pytest.mark.parametrize("is_aborted", [False, True])
+def test_the_owners_check_follows_a_commit_into_another_worktree(machine, is_aborted):
+    machine.sh("git switch -qc topic; git commit -qm two src; git worktree add -q --detach ../other main")
+    held = service.review(OWNER, "Raise the value", ["false"])
+    machine.sh("echo 'value = 3' > src/app.py; git commit -qm three src")
+    if is_aborted:
+        runs.abort(AGENT, held.run_id)
+    assert "`false` exited 1" in service.review(AGENT.at("../other"), commit="topic").hold.message
+
+
+@pytest.mark.parametrize("commit", ["HEAD", None])
+def test_an_escalation_holds_a_copy_in_another_worktree_and_no_other_work_there(machine, commit):
+    machine.cast(reviewer=[judges("ESCALATE"), judges("PASS")])
+    service.review(AGENT)
+    machine.sh("git worktree add -q ../other; cd ../other; printf 'value  = 2\\n\\n' > src/app.py; git commit -qam two")
+    with pytest.raises(Refusal, match="OWNER_DECISION_PENDING"):
+        service.review(AGENT.at("../other"), commit=commit)
+    machine.sh("cd ../other; echo 'value = 7' > src/app.py; git commit -qa --amend -m seven")
+    assert service.review(AGENT.at("../other"), commit=commit).status == "completed"

@@ -628,6 +628,7 @@ def correction(run: Run) -> str:
 
 def _void(run: Run) -> None:
     """Forget the evidence, the verification and the review of what is no longer there (R3)."""
+    run.earlier_base = run.terms.base.tree if run.terms else run.earlier_base
     run.terms = run.review_thread = None
     run.prepared = run.verified = run.round_spent = False
     run.checks, run.tried, run.warnings, run.signals, run.facts = [], [], [], [], None

@@ -70,7 +70,8 @@ def _is_same_work(handle: RunHandle, other: Run) -> bool:
 
 def _last_on_same_files(handle: RunHandle) -> list[Run]:
     """Return the ended runs that changed some of the same files, back to the last PASS or the Owner's last abort."""
-    run, found = handle.run, []
+    run = handle.run
+    found: list[Run] = []
     recent = storage.recently_ended(handle.ledger, run.worktree, ("here", "checkout", "nowhere"), _MOST_RECENT)
     if run.place == "here" and not any(map(_binds_the_worktree, recent)):
         return []

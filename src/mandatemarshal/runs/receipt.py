@@ -196,7 +196,8 @@ def _next_step(run: Run) -> str | None:
         return "run restore {id}"
     if run.builds:
         return "run resume {id}"
-    if run.terms and run.candidate and run.terms.base.tree == run.candidate.content and not run.review:
+    base = run.terms.base.tree if run.terms else run.earlier_base
+    if run.candidate and run.candidate.content == base and not run.review:
         return None
     if run.task:
         return None if _is_at_fault(run) else "run resume {id}"

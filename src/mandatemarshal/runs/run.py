@@ -256,6 +256,8 @@ class Run(Record, kw_only=True):
 
     candidate: CandidateRef | None = None
     terms: Terms | None = None
+    earlier_base: str | None = None
+    """The base's tree when the terms were last voided. A candidate with that content has undone the change."""
     prepared: bool = False
     """Whether the `prepare` commands have run on this candidate."""
     checks: list[CheckResult] = []

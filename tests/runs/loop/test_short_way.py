@@ -69,7 +69,7 @@ def test_a_change_that_is_undone_after_a_fix_costs_no_review(machine):
     machine.sh("git checkout -q .")
     with pytest.raises(Refusal, match=r"NOTHING_TO_REVIEW.*run abort"):
         service.review(AGENT)
-    assert len(machine.requests()) == 1
+    assert len(machine.requests()) == 1 and "next" not in machine.json("run", "capture", ".")
 
 
 def test_only_the_owner_is_told_to_answer(machine):

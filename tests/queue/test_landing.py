@@ -171,3 +171,18 @@ def test_a_squash_has_the_work_of_a_task_whose_lines_a_later_one_rewrote(machine
     night.add("c", "--after", "a")
     assert night.states("run")["c"] == "done"
     assert machine.sh("git log --format=%s main..night") == "Do job-c."
+
+
+def test_a_branch_that_the_user_made_under_an_old_name_of_ours_is_not_moved(machine, night):
+    night.add("a")
+    night.queue("run", "--into", "night")
+    machine.sh("git merge -q night; git branch -d night; git branch night")
+    night.add("b")
+    assert "QUEUE_BRANCH_NOT_OURS" in machine.refusal("queue", "run")
+
+
+def test_an_agent_cannot_drop_the_owners_task_by_aborting_its_run(machine, night):
+    machine.json("queue", "add", "Do job-a.", "--name", "a", "--own", "src/", owner=True)
+    held = night.queue("run", exit=3)["a"]
+    assert "OWNER_ONLY" in machine.refusal("run", "abort", held["runId"])
+    assert machine.json("queue", "drop", "a", owner=True)["tasks"][0]["state"] == "dropped"

@@ -48,7 +48,8 @@ def test_a_backlog_can_be_read_again_after_it_was_edited(machine):
         machine, "- [x] Old\n- New\n  after: Parse dates, old\n- Parse dates\n  strictly\n- Same\n- Same\n"
     )
     assert names(listed) == ["old", "parse-dates", "same", "same-2", "new"]
-    assert (listed.tasks[1].objective, listed.tasks[4].after) == ("Parse dates\nstrictly", ["parse-dates", "old"])
+    assert (listed.tasks[1].objective, listed.tasks[4].after) == ("Parse dates\nstrictly", ["parse-dates"])
+    assert listed.tasks[0].state == "dropped"
 
 
 def test_a_task_need_not_wait_for_one_that_is_ticked(machine):

@@ -41,7 +41,10 @@ def add(
     with store.ledger.write() as tx:
         known = {task.name.casefold(): task for task in store.tasks()}
         _name_all(wanted, drafted, known, in_git, repeatable=backlog is not None)
-        _resolve_order(entries, drafted, known)
+        done_by_hand = _ticked_since(entries, drafted, known, by, backlog)
+        for task in done_by_hand:
+            store.save_task(tx, replace(task, dropped=True), "task-dropped")
+        _resolve_order(entries, drafted, known, {task.name for task in done_by_hand})
         for entry, task in zip(wanted, drafted, strict=True):
             before = known.get(task.name.casefold())
             if before is None:
@@ -134,8 +137,28 @@ def _made_names(title: str) -> Iterator[str]:
     yield from (f"{stem}-{number}" for number in itertools.count(2))
 
 
-def _resolve_order(entries: Sequence[BacklogEntry], drafted: list[QueuedTask], known: dict[str, QueuedTask]) -> None:
-    """Replace each `after` by a task's name. It may be given by name or by its first line."""
+def _ticked_since(
+    entries: Sequence[BacklogEntry],
+    drafted: list[QueuedTask],
+    known: dict[str, QueuedTask],
+    by: Adder,
+    backlog: str | None,
+) -> list[QueuedTask]:
+    """The file's tasks that have not started, and that it now marks as done."""
+    ticked = {slug(each.draft.name or each.draft.objective.partition("\n")[0]) for each in entries if each.ticked}
+    still_wanted = {task.name for task in drafted}
+    return [
+        task
+        for task in known.values()
+        if task.backlog == backlog and task.name not in still_wanted and not (task.open_run or task.change)
+        if ticked & {slug(task.name), slug(task.title)} and (by.is_owner or not task.of_owner)
+    ]
+
+
+def _resolve_order(
+    entries: Sequence[BacklogEntry], drafted: list[QueuedTask], known: dict[str, QueuedTask], done: Collection[str]
+) -> None:
+    """Replace each `after` by a task's name. It may be a name or a first line. No task waits for those `done`."""
     everything = [*known.values(), *drafted]
     ticked = [entry.draft for entry in entries if entry.ticked]
     names: dict[str, str | None] = {slug(draft.name or draft.objective.partition("\n")[0]): None for draft in ticked}
@@ -153,7 +176,7 @@ def _resolve_order(entries: Sequence[BacklogEntry], drafted: list[QueuedTask], k
                     others = text.listed([each.name for each in everything if each is not task]) or "none"
                     raise Refusal("QUEUE_TASK_NOT_FOUND", cause, f"The other tasks are: {others}.")
             earlier.append(names[key])
-        task.after = list(dict.fromkeys(filter(None, earlier)))
+        task.after = list(dict.fromkeys(name for name in earlier if name and name not in done))
     try:
         TopologicalSorter({task.name: task.after for task in everything}).prepare()
     except CycleError as error:

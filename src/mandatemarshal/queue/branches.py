@@ -78,13 +78,22 @@ def require_ours(project: Project, queue: Queue, branch: str) -> str | None:
         commits.require_free(project, branch)
     else:
         ours = queue.branches.get(branch, [])
+        if not ours or _was_made_by_hand(project, branch):
+            cause = f"the branch {branch} was not made by this queue"
+            raise Refusal("QUEUE_BRANCH_NOT_OURS", cause, "Give --into a new name.")
         if present not in ours and not any(history.contains(project, present, c) for c in history.peel(project, ours)):
-            how = "was rewritten since the queue last moved it" if ours else "was not made by this queue"
-            raise Refusal("QUEUE_BRANCH_NOT_OURS", f"the branch {branch} {how}", "Give --into a new name.")
+            cause = f"the branch {branch} was rewritten since the queue last moved it"
+            raise Refusal("QUEUE_BRANCH_NOT_OURS", cause, "Give --into a new name.")
     if checked_out(project, branch):
         cause = f"the branch {branch} is checked out, so moving it would disturb that worktree"
         raise Refusal("QUEUE_BRANCH_CHECKED_OUT", cause, "Switch to another branch, or use `git switch --detach`.")
     return present
+
+
+def _was_made_by_hand(project: Project, branch: str) -> bool:
+    """Whether its reflog says so. Once ours was merged and deleted, a new branch of that name has our commits too."""
+    log = git(project, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", f"refs/heads/{branch}", "--")
+    return any(line.startswith(b"branch: Created from ") for line in log.splitlines())
 
 
 def replay(store: Store, change: TaskCommit, onto: str) -> Merged:

@@ -96,6 +96,8 @@ def verify(caller: Caller, name: str | None) -> Verified:
 def abort(caller: Caller, name: str | None) -> Receipt:
     """End a run without completing it. A role or a check that is at work has stopped when this returns."""
     handle = open_run(caller, name)
+    if handle.run.live and handle.run.place == "ref" and handle.run.task and handle.run.task.of_owner:
+        caller.require_owner("abort this run, which would drop a task that the Owner queued")
     steps.advance(handle, "run-aborted")
     return settle_aborted(handle)
 

@@ -10,6 +10,8 @@ from mandatemarshal.cli.progress import marked
 from mandatemarshal.service import run_views
 from mandatemarshal.service.caller import Caller
 
+_TITLE_WIDTH = 60
+
 
 @command(
     "run list",
@@ -29,12 +31,13 @@ def listing(caller: Caller, arguments: Namespace) -> Reply:
 
 def _row(receipt: run_views.Receipt) -> tuple[str, ...]:
     name, when = run_views.short_name(receipt.run_id), clock.local(receipt.updated_at)
+    title = (receipt.objective or "").partition("\n")[0]
     return (
         name,
         when,
         run_views.state(receipt.status, receipt.hold),
         receipt.project_name,
-        (receipt.objective or "")[:60],
+        title if len(title) <= _TITLE_WIDTH else f"{title[: _TITLE_WIDTH - 1]}…",
     )
 
 

@@ -69,10 +69,13 @@ def _stream(caller: Caller) -> None:
 def _words(now: Overview) -> str:
     """Lay the overview out. What waits for the Owner comes first, since a short window shows only the top."""
     ceilings = f" (the day's budget: {now.day_budget})" if now.day_budget else ""
+    # A task's own line says how it stands. Only while it is at work does its run add anything.
+    as_tasks = {task.run_id for queue in now.queues for task in queue.tasks if task.state != "running"}
+    runs = [run for run in now.runs if run.run_id not in as_tasks]
     sections = {
         "Sessions may be unguarded": now.unguarded,
         "Waiting for you (mandatemarshal inbox)": [_cut(f"{item.kind}: {item.summary}") for item in now.inbox],
-        "Runs": [line for run in now.runs for line in _run_lines(run)] or ["None is active."],
+        "Runs": [line for run in runs for line in _run_lines(run)] or ["None is active."],
         "Conventions": [line for held in now.conventions for line in _convention_lines(held)],
         "Mandates": [line for mandate in now.mandates for line in _mandate_lines(mandate)] or ["None."],
         **{queue_words.heading(queue): queue_words.status_lines(queue) for queue in now.queues},

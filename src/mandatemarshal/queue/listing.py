@@ -135,6 +135,6 @@ def facts(task: ListedTask) -> list[str]:
         found.append(f"{text.counted(tests.passed, 'test')} passed{gained}{others}")
     if task.fix_rounds:
         found.append(text.counted(task.fix_rounds, "fix round"))
-    if task.usage:
+    if task.usage and task.usage.seconds:
         found.append(narrative.spending(task.usage))
     return found

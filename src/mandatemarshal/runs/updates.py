@@ -43,6 +43,8 @@ class Reporter:
         # How a run ends is in its receipt, which a log lacks. For a task, the runner says it.
         is_ending = isinstance(event, events.RunHeld | events.RunCompleted) and not self._task
         line = starts.get(type(event)) or (told.words if is_ending or not told.routine else None)
+        if self._task and isinstance(event, events.Escalated):
+            line = None  # The runner says it, as the reason why the task is held.
         due = "implement" if run.implementer_is_at_work else driver.next_step(run, builds=run.builds)
         step = _STEPS.get(due or "")
         self._send(Update(self._task, line, told.tone, step, "", run.usage.tokens, only_logged=told.routine))

@@ -179,7 +179,8 @@ def is_task_on(branch):
     """Whether the task is done, as the one commit that this branch has over the target."""
 
     def is_done(world):
-        if tasks(world) != {"three": "done"} or world.sh(f"git rev-parse {branch}~") != world.sh("git rev-parse main"):
+        parent = world.sh(f"git rev-parse -q --verify {branch}~ || :")
+        if tasks(world) != {"three": "done"} or parent != world.sh("git rev-parse main"):
             return False
         return world.sh(f"git show {branch}:src/app.py") == "value = 3" and world.do(f"gate {branch}")["covered"]
 

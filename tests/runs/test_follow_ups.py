@@ -69,3 +69,19 @@ def test_a_parent_gets_no_further_review_while_a_dispute_is_unanswered(machine):
     assert "FINDINGS_DISPUTED" in machine.refusal("run", "advance", ".", "reviewer-started", "--thread", "r3")
     machine.json("run", "uphold", ".", "F1", "--note", "One does.", owner=True)
     assert "hold" not in advance("reviewer-started --thread r3")
+
+
+def test_a_dispute_follows_the_work_from_commit_to_commit_and_then_holds(machine):
+    def review_next_commit():
+        machine.sh(f"{EDIT}; git commit -qam more")
+        return machine.run("review", "Set it", "--commit", "HEAD")
+
+    machine.sh("mandatemarshal activation enable")
+    machine.cast(reviewer=[judges("FIX"), follows_up("FIX", F1=False), judges("PASS")])
+    review_next_commit()
+    machine.json("run", "dispute", ".", "F1", "--evidence", "No caller passes nothing.")
+    assert "FINDINGS_DISPUTED" in review_next_commit().stdout
+    assert "FINDINGS_DISPUTED" in review_next_commit().stderr and len(machine.requests()) == 2
+    assert str(machine.json("inbox")).count("Evidence against it") == 1
+    machine.json("run", "overrule", ".", "F1", "--note", "It is never empty.", owner=True)
+    assert review_next_commit().returncode == 0

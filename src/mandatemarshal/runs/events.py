@@ -421,7 +421,7 @@ class RunInherited(Event, tag="run-inherited"):
         if self.findings:
             _void(run)
         numbered = enumerate(self.findings, len(run.findings) + 1)
-        added = [msgspec.structs.replace(finding, id=f"F{number}", dispute=None) for number, finding in numbered]
+        added = [msgspec.structs.replace(finding, id=f"F{number}") for number, finding in numbered]
         run.inherited_findings = run.inherited_findings + added
         run.inherited_from = list(dict.fromkeys([*run.inherited_from, self.run_id]))
         run.inherited_waivers = run.inherited_waivers + self.excused

@@ -30,6 +30,8 @@ def sources(handle: RunHandle) -> list[Run]:
     found = [other for other in live if _is_same_work(handle, other)]
     found += _last_on_same_files(handle) + _in_other_worktrees(handle)
     for other in found:
+        if other.live:
+            events.require_rulings(other)
         question = other.question
         if question and (question.escalation.source == "reviewer" or question.code == events.ROUNDS_EXHAUSTED):
             cause = f"run {other.id} waits for the Owner: {question.escalation.conflict.why_conflict}"
@@ -57,8 +59,13 @@ def inherit(handle: RunHandle) -> None:
             happened.append(taken)
         if happened:
             handle.record(*happened)
-        if other.reviews_commit and other.live and other.worktree == run.worktree and not other.question:
+        if _replaces(run, other):
             RunHandle(handle.ledger, other).record(events.RunAborted())
+
+
+def _replaces(run: Run, other: Run) -> bool:
+    """Whether the other run is the live review of an earlier commit, which ends once this one has taken over."""
+    return other.reviews_commit and other.live and other.worktree == run.worktree and not other.question
 
 
 def _is_same_work(handle: RunHandle, other: Run) -> bool:
@@ -167,8 +174,9 @@ def _new_findings(run: Run, other: Run) -> list[Finding]:
     had = [finding for finding in run.findings if not finding.settled or other.id in run.inherited_from]
     known = {(finding.reference, finding.message) for finding in had}
     is_passed = other.phase == "completed"
+    keeps_its_disputes = other.live and not _replaces(run, other)  # Then the inbox has them already.
     return [
-        finding
+        msgspec.structs.replace(finding, dispute=None) if keeps_its_disputes else finding
         for finding in other.findings
         if finding.overruled or (finding.is_open and not is_passed)
         if (finding.reference, finding.message) not in known

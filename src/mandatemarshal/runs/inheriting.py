@@ -190,7 +190,8 @@ def _cautions(task: Task, other: Run) -> list[str]:
     faults = [breach.message for breach in other.sent_back + other.misconduct]
     for question in other.questions:
         if question.decision != "continue":
-            fate = "The Owner did not allow this" if other.ended_by == "owner" else "This waits for the Owner"
+            is_refused = question.decision == "fix" or other.ended_by == "owner"
+            fate = "The Owner did not allow this" if is_refused else "This waits for the Owner"
             faults.append(f"{fate}: {question.escalation.conflict.why_conflict}")
     if other.task and other.task.of_owner and other.objective not in (None, task.objective):
         faults.append(f"The Owner's objective was: {text.opening(other.objective or '', 2000)}")

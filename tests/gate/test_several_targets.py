@@ -186,11 +186,25 @@ def test_work_on_a_fork_that_lags_is_not_charged_with_upstreams_commits(gated):
     gated.sh("""git clone -q --template= ../remote.git ../theirs; echo theirs > ../theirs/team.md
                 git -C ../theirs add -A; git -C ../theirs commit -qm theirs
                 git clone -q --bare --template= ../theirs ../upstream.git
-                git remote add -f upstream ../upstream.git; git checkout -qb topic --no-track upstream/main""")
+                git remote add -f upstream ../upstream.git; git checkout -qb topic --no-track upstream/main
+                git remote set-url upstream https://forge.example/them/app""")
     gated.commit()
     gated.expect(UNREVIEWED, "git push origin topic")
     assert gated.review().base.commit == gated.sh("git rev-parse upstream/main")
     gated.expect("", "git push -u origin topic", "gh pr create")
     gated.expect("--to origin/main", "git push origin topic:main")
-    gated.sh("git remote set-url upstream ../theirs")
-    gated.expect(UNREVIEWED, "git push origin topic")
+
+
+@pytest.mark.parametrize(
+    "copy",
+    [
+        "git clone -q --template= . ../copy; git remote add -f upstream ../copy; rm -rf ../copy",
+        "git bundle create -q ../copy main; git remote add -f upstream ../copy",
+        "git clone -q --template= --bare . ../copy; git remote add -f upstream ../copy",
+    ],
+)
+def test_a_copy_of_this_checkout_is_no_upstream(gated, copy):
+    gated.sh("git checkout -q main")
+    gated.commit()
+    gated.sh(copy)
+    gated.expect(UNREVIEWED, "git push origin main:topic", "git push origin main:refs/tags/v1")

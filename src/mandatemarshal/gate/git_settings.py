@@ -67,12 +67,11 @@ class Settings:
     def is_fork(self, project: Project, remote: str) -> bool:
         """Whether this remote is `origin`, and its pull requests go to `upstream`.
 
-        A checkout on this machine is no upstream, since anyone can commit to its `main`.
+        Nothing on this machine is an upstream, since it may be a copy of this very checkout.
         """
         if remote != "origin" or self.base_remote(project, None) != UPSTREAM:
             return False
-        local = (url.removesuffix("/.git") for url in self.addresses(project, UPSTREAM) if url.startswith("/"))
-        return not any(os.path.lexists(f"{folder}/.git") for folder in local)
+        return not any(address.startswith("/") for address in self.addresses(project, UPSTREAM))
 
     @property
     def only_remote(self) -> str | None:

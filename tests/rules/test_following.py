@@ -144,3 +144,31 @@ def test_a_folder_without_git_is_followed_and_a_new_one_is_not_taken_for_it(mach
     assert machine.json("activation", "status", cwd=machine.root / "moved")["status"] == "enabled"
     machine.sh(f"rm -r moved; {make('other')}", cwd=machine.root)
     assert not denial("other")
+
+
+@pytest.fixture
+def plain(machine):
+    """An activated folder without git, with a contract."""
+    folder = machine.root / "plain"
+    machine.sh("mkdir -p plain/docs; touch plain/notes", cwd=machine.root)
+    machine.json("activation", "enable", cwd=folder)
+    machine.json("contract", "add", "The guide is frozen", "--protect", "docs/", owner=True, cwd=folder)
+    return machine
+
+
+def test_a_moved_folder_takes_nothing_from_the_repository_that_has_its_old_path(plain):
+    path = plain.root / "plain"
+    plain.sh("mv plain moved; git init -q plain; git -C plain commit -q --allow-empty -m first", cwd=plain.root)
+    plain.json("run", "ensure", cwd=path)
+    plain.sh("touch unreviewed; git add -A; git commit -qm second", cwd=path)
+    assert plain.json("activation", "status", cwd=plain.root / "moved")["status"] == "enabled"
+    assert len(plain.json("contract", "list", cwd=plain.root / "moved")["contracts"]) == 1
+    plain.json("activation", "enable", cwd=path)
+    assert plain.run("gate", cwd=path).returncode == 3
+    assert plain.run("run", "show", ".", cwd=path).returncode == 0
+
+
+def test_a_folder_that_is_moved_and_then_given_git_keeps_its_rules(plain):
+    plain.sh("mv plain moved; git init -q moved", cwd=plain.root)
+    assert len(plain.json("contract", "list", cwd=plain.root / "moved")["contracts"]) == 1
+    assert plain.json("activation", "status", cwd=plain.root / "moved")["status"] == "enabled"

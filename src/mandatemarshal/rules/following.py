@@ -41,11 +41,12 @@ def _follow_repository(ledger: Ledger, project: Project) -> bool:
 
         if relocation.relocate(ledger, project, here, gone):
             return True
+    moved = here is None and _follow_plain_folder(ledger, project)  # It may have been given git since it moved.
     # It is recorded so as not to be compared again, or because its records are from before repositories were.
     with contextlib.suppress(Refusal):
         if gone or activation.read(project) or any(rule.project == project.root for rule in storage.active(ledger)):
             repositories.remember(ledger, project)
-    return False
+    return moved
 
 
 def _has_gone(known: Known) -> bool:
@@ -59,7 +60,8 @@ def _has_gone_unseen(known: Known) -> bool:
 
 
 def _follow_plain_folder(ledger: Ledger, project: Project) -> bool:
-    if not (move := plain_folders.find_move(project.root)):
+    move = plain_folders.find_move(project.root)
+    if not move or (project.common_dir and move.new != project.root):
         return False
     from mandatemarshal.rules import relocation
 

@@ -66,13 +66,20 @@ def relocate_worktree(ledger: Ledger, project: Project, mark: str, moved_from: s
 
 
 def relocate_plain_folder(ledger: Ledger, move: plain_folders.FolderMove) -> None:
-    """Bring the records of a folder without git to where it is now."""
+    """Bring the records of a folder without git to where it is now.
+
+    If another project has taken its old path, the records there may be that one's, so only restrictions are copied.
+    """
     old, project = move.old, Project(move.new, move.new, None, None)
+    known = Known(text.storable(old), old, id_of_real_path(old), {}, None)
     with ledger.write() as tx:
         if plain_folders.find_move(move.new) != move:
             return  # Another process has just done this.
-        _set_worktree_aside(tx, text.storable(move.new))
-        _move(tx, Known(text.storable(old), old, id_of_real_path(old), {}, None), project)
+        if repositories.at(ledger, old) or (os.path.realpath(old) == old and os.path.lexists(old)):
+            _inherit(tx, known, project)
+        else:
+            _set_worktree_aside(tx, text.storable(move.new))
+            _move(tx, known, project)
         tx.afterwards(lambda: plain_folders.remember(move.new))
 
 
@@ -100,8 +107,7 @@ def _move(tx: Transaction, known: Known, project: Project) -> None:
     root = text.storable(project.root)
     renaming.rename(tx, "project", known.filed_under, root)
     renaming.rename(tx, "worktree", known.filed_under, root)
-    successor = f"{known.root}/.git" if project.common_dir else known.root
-    is_path_taken = os.path.realpath(known.root) == known.root and os.path.lexists(successor)
+    is_path_taken = os.path.realpath(known.root) == known.root and os.path.lexists(f"{known.root}/.git")
     if is_path_taken:
         _inherit(tx, known, project)  # The rules and the activation also bind what is at the old path now.
     else:

@@ -75,8 +75,8 @@ def test_a_review_is_carried_after_git_has_collected_its_base(clone):
     assert not clone.json("gate", exit=3)["covered"]
 
 
-def test_a_fix_on_a_duplicate_for_another_objective_leaves_the_first_pass(clone):
+def test_a_fix_on_the_same_bytes_shuts_the_gate_for_the_branch_that_had_passed(clone):
     clone.cast(implementer=[builds("echo 2 > src/app.py")], reviewer=[judges("PASS"), judges("FIX")])
     clone.json("work", "Set the value", "--own", "src/", "--branch", "first")
     clone.json("work", "Do more than that", "--own", "src/", "--branch", "second", "--max-fixes", 0, exit=3)
-    assert clone.json("gate", "first")["how"] == "reviewed"
+    assert clone.json("gate", "first", exit=3)["hold"]["code"] == "GATE_FIX_STANDS"

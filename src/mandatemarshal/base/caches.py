@@ -31,7 +31,7 @@ _OUTPUT_ENDINGS = (".o", ".obj", ".a", ".so", ".dylib", ".class")
 _SECRET_NAMES = (".env", ".envrc", ".netrc", ".npmrc", ".pypirc", ".pgpass", "id_rsa", "id_ecdsa", "id_ed25519")
 _SECRET_BEGINNINGS = (".env.", ".env-", ".env_", ".dev.vars")
 _SECRET_ENDINGS = (".env", ".pem", ".key", ".p12", ".pfx", ".keystore", ".jks")
-_TEMPLATE_ENDINGS = (".example", ".sample", ".template", ".dist")
+_TEMPLATE_ENDINGS = tuple(mark + word for mark in ".-_" for word in ("example", "sample", "template", "dist"))
 
 
 def is_cache(path: str) -> bool:

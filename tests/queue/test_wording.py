@@ -25,3 +25,11 @@ def test_a_task_that_broke_a_rule_is_sent_back_from_the_inbox_and_lands(machine,
     terminal.type("f")
     assert terminal.finish() == 0
     assert machine.sh("git diff --name-only main night") == "src/a.py" and night.is_covered("night")
+
+
+def test_a_task_names_its_latest_run(machine, night):
+    night.add("a")
+    night.cast()
+    (task,) = machine.json("queue", "run")["tasks"]
+    assert [machine.json("run", "show", name)["runId"] for name in ("a", "task/a")] == [task["runId"]] * 2
+    assert "there is no run b" in machine.run("run", "diff", "b").stderr

@@ -35,7 +35,7 @@ def argument(*names: str, help: str, offers: Collection[str] = (), **options: An
     return Argument(names, {"help": help, **options}, offers)
 
 
-RUN = argument("id", help="the run's id or short name, or . for this worktree's latest")
+RUN = argument("id", help="the run's id, short name or task, or . for this worktree's latest")
 
 # A script that has lost its id must not be handed some other run.
 RUN_OR_LATEST = argument(

@@ -50,7 +50,7 @@ def heading(listed: QueueListing) -> str:
 
 
 def _headline(listed: QueueListing) -> str:
-    spent = narrative.spending(listed.usage) if listed.usage.seconds else ""
+    spent = f"agents worked {narrative.spending(listed.usage)}" if listed.usage.seconds else ""
     parts = [listed.summary, f"landing on {listed.into}" if listed.into else "", spent]
     parts += [f"a usage limit ends {clock.local(listed.limited_until)}"] if listed.limited_until else []
     return "; ".join(filter(None, parts))

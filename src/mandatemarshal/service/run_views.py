@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.runs import receipt, storage
 from mandatemarshal.runs.receipt import Receipt as Receipt
 from mandatemarshal.runs.receipt import as_json as as_json
@@ -27,7 +28,7 @@ class History(NamedTuple):
 
 
 def find(caller: Caller, name: str | None) -> Run:
-    """Return the run of that id or short name; for `.` or None, the latest one where the caller works.
+    """Return the run of that id, short name or task; for `.` or None, the latest one where the caller works.
 
     A session that names no run means its own, however many others were started from its worktree since.
     """
@@ -37,7 +38,19 @@ def find(caller: Caller, name: str | None) -> Run:
             return own
     if os.path.isdir(caller.folder):
         caller.project()  # If the repository has been moved, this brings its runs along.
-    return storage.load(caller.ledger, name, caller.folder)
+    try:
+        return storage.load(caller.ledger, name, caller.folder)
+    except Refusal as refusal:
+        if not (name and refusal.code == "RUN_RECEIPT_NOT_FOUND" and (run_id := _last_run_of_task(caller, name))):
+            raise
+        return storage.load(caller.ledger, run_id)
+
+
+def _last_run_of_task(caller: Caller, name: str) -> str | None:
+    from mandatemarshal.queue.storage import QueueStore
+
+    tasks = QueueStore(caller.ledger, caller.project().root).tasks() if os.path.isdir(caller.folder) else []
+    return next((task.runs[-1] for task in tasks if task.runs and name in (task.name, task.branch)), None)
 
 
 def live(caller: Caller) -> Run | None:

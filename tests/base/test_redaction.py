@@ -128,3 +128,13 @@ def test_what_could_be_code_is_never_hidden(secrets, path, patch):
 )
 def test_a_password_typed_into_a_command_is_found(command, place):
     assert redaction.typed_password(command) == place
+
+
+def test_a_request_names_its_secrets_and_keeps_its_words(machine):
+    machine.write({".dev.vars": "DB_PASSWORD=shop_front\nAPP_SECRET='p@made3!w(rd'", ".env-example": "A_TOKEN=put1in2"})
+    said = redaction.Secrets.around(str(machine.repo)).in_request(
+        "In shop_front, drop `shop_front`, p@made3!w(rd, put1in2"
+    )
+    assert (
+        said == "In shop_front, drop `[secret: the value of DB_PASSWORD]`, [secret: the value of APP_SECRET], put1in2"
+    )

@@ -108,6 +108,19 @@ class Secrets:
         output = re.sub(_PRIVATE_KEY, lambda key: _without_key_lines(key[0], "[redacted]"), output)
         return _without_shapes(output, lambda _: "[redacted]")
 
+    def in_request(self, words: str) -> str:
+        """Return what somebody asks for, with each secret named so that a role can still look it up.
+
+        A value that is also a plain word counts only between quotes.
+        """
+        for value, name in self._names.items():
+            if re.fullmatch(_DUMMY, value):
+                continue
+            for quote_mark in "\"'`" if re.fullmatch(_PLAIN, value) else [""]:
+                named = quote_mark + label(f"the value of {name}") + quote_mark
+                words = words.replace(quote_mark + value + quote_mark, named)
+        return text.without_tokens(words)
+
     def in_patch(self, path: str, patch: str) -> str:
         """A file's patch, with each secret named in place of being shown. Nothing that could be code is hidden."""
         if caches.is_secret_file(path):
@@ -205,7 +218,7 @@ def _dotenv_files(top: str) -> Iterator[str]:
                     is_searched = not (entry.name.startswith(".") or caches.is_cache(entry.name))
                     if is_searched and len(waiting) < _FOLDER_LIMIT:
                         waiting.append(entry.path)
-                elif "env" in entry.name and caches.is_secret_file(entry.name) and entry.is_file():
+                elif re.search("env|vars", entry.name) and caches.is_secret_file(entry.name) and entry.is_file():
                     yield entry.path
 
 

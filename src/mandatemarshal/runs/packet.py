@@ -3,8 +3,8 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
-from typing import Annotated, Literal, NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Annotated, Literal, NamedTuple, Self
 
 import msgspec
 
@@ -106,6 +106,15 @@ class Packet(Document):
     execution_contract: ExecutionContract
     verification: Annotated[list[Verification], _NOT_EMPTY]
     return_contract: Filled
+
+    def with_prose(self, rewrite: Callable[[str], str]) -> Self:
+        """Return the packet with what it asks for in words rewritten. Its paths and commands stay to the letter."""
+        return msgspec.structs.replace(
+            self,
+            objective=documents.with_text(self.objective, rewrite),
+            interfaces=list(map(rewrite, self.interfaces)),
+            constraints=list(map(rewrite, self.constraints)),
+        )
 
     def path_limits(self, paths: Sequence[str]) -> list[PathLimit]:
         """Return each of the packet's limits on writing, with those of these paths that break it."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from mandatemarshal.base import config, documents, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Effort, HostName
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.checks.running import require_usable
 from mandatemarshal.hosts import choice
 from mandatemarshal.hosts.launch import Host
@@ -84,6 +85,7 @@ def new_task(
     objective: str | None,
     checks: Sequence[str],
     options: LaunchOptions,
+    secrets: Secrets,
     *,
     builds: bool,
     max_fixes: int | None = None,
@@ -99,7 +101,7 @@ def new_task(
         raise table.refusal("FIELD_TOO_LONG", f"the objective has more than {OBJECTIVE_LIMIT:,} characters")
     for command in checks:
         require_usable(command)
-    objective = objective and text.without_tokens(text.storable(objective.strip()))
+    objective = objective and secrets.in_request(text.storable(objective.strip()))
     bound = MAX_FIXES if max_fixes is None else max_fixes
     return Task(builds, objective, list(checks), bound, options.host, options.effort, caller.owner)
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.gate import coverage, history, review_base
 from mandatemarshal.gate import decision as gate
 from mandatemarshal.gate.carrying import Checking, run_checks
@@ -42,7 +43,7 @@ def review(
     if here and commit is not None:
         raise Refusal("ARGUMENT_INVALID", "a commit is checked apart from the checkout", "Leave out --here.")
     ledger, project = caller.ledger, caller.workplace()
-    task = launching.new_task(caller, objective, checks, options, builds=False)
+    task = launching.new_task(caller, objective, checks, options, Secrets.around(project.top), builds=False)
     with launching.engine_in(caller, project.top, options) as engine:
         run, found = storage.live(ledger, project.top), RunHandle.preview(ledger, project)
         task.to = to or (run.task.to if run and run.task else None)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.runs import escalation, events, packet, steps, storage, table
 from mandatemarshal.runs.escalation import Decision as Resolution
 from mandatemarshal.runs.handle import RunHandle
@@ -51,7 +52,7 @@ def start(caller: Caller) -> Receipt:
 def attach_packet(caller: Caller, name: str | None, source: Source) -> Receipt:
     """Attach the packet that bounds the implementer."""
     handle = open_run(caller, name)
-    steps.attach(handle, read_packet(source), caller.actor)
+    steps.attach(handle, read_packet(source, Secrets.around(handle.run.worktree)), caller.actor)
     return receipt(handle.run)
 
 
@@ -146,8 +147,9 @@ def rule_on(caller: Caller, name: str | None, finding: str, note: str, *, overru
     return receipt(handle.run)
 
 
-def read_packet(source: Source) -> packet.Packet:
-    return packet.read(source) if isinstance(source, str) else packet.from_document(source)
+def read_packet(source: Source, secrets: Secrets) -> packet.Packet:
+    given = packet.read(source) if isinstance(source, str) else packet.from_document(source)
+    return given.with_prose(secrets.in_request)
 
 
 def changeable(caller: Caller, name: str | None) -> Run:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import NamedTuple
 
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger, Transaction
 from mandatemarshal.runs import opening, packet, steps, storage
@@ -117,12 +118,15 @@ def read_request(caller: Caller, request: WorkRequest, options: LaunchOptions) -
         cause = "a packet names its own paths and lane"
         raise Refusal("ARGUMENT_INVALID", cause, "Give --own [--complex], or --packet.")
     store = Store(caller.workplace())
-    given = None if request.packet is None else runs.read_packet(request.packet)
+    secrets = Secrets.around(store.project.top)
+    given = None if request.packet is None else runs.read_packet(request.packet, secrets)
     objective = request.objective or (given.objective.outcome if given else "")
-    task = launching.new_task(caller, objective, request.checks, options, builds=True, max_fixes=request.max_fixes)
+    task = launching.new_task(
+        caller, objective, request.checks, options, secrets, builds=True, max_fixes=request.max_fixes
+    )
     if request.own:
         owned = [packet.as_pattern(typed, store.project.top, caller.folder) for typed in request.own]
-        given = packet.compose(objective, owned, "complex-implementer" if request.complex else None)
+        given = packet.compose(task.objective or "", owned, "complex-implementer" if request.complex else None)
     return Job(store, task, given, _destination(caller, store, request))
 
 

@@ -10,6 +10,7 @@ import pytest
 from mandatemarshal import api
 from mandatemarshal.runs import events, opening, storage
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.packet import from_document
 from mandatemarshal.runs.run import Breach, Destination, Task
 from mandatemarshal.service import run_views
 from mandatemarshal.service import work as service
@@ -225,7 +226,7 @@ def test_a_run_can_be_given_work_to_review_and_deliver_to_a_ref(machine, ledger,
     machine.cast(implementer=[builds(SET)], reviewer=PASS)
     run = opening.open_apart(
         *(ledger, store, Task(True, "Merge"), opening.at_commit(store), Destination("ref", "refs/landed")),
-        packet=service.runs.read_packet(packets.packet(owns=["."])),
+        packet=from_document(packets.packet(owns=["."])),
         seed=seed,
         mend=[Breach("CODE", "src/app.py", "Set it.")] if mend else [],
     )

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.gate import decision
 from mandatemarshal.queue import adding, backlog, branches
 from mandatemarshal.queue.backlog import BacklogEntry
@@ -86,10 +87,11 @@ def _add(caller: Caller, entries: Sequence[BacklogEntry], source: str | None) ->
     wanted = [entry for entry in entries if not entry.ticked]
     adding.require_room(len(wanted))
     folder = project.top if source else caller.folder  # A file means the same wherever it is read from.
+    secrets = Secrets.around(project.top)
     for entry in wanted:
         with entry.naming_its_line():
             draft = entry.draft
-            task = launching.new_task(caller, draft.objective, draft.check, launching.USUAL, builds=True)
+            task = launching.new_task(caller, draft.objective, draft.check, launching.USUAL, secrets, builds=True)
             objective, own = task.objective or "", [packet.as_pattern(each, project.top, folder) for each in draft.own]
             if own:
                 own = packet.compose(objective, own).ownership.allowed_paths

@@ -41,6 +41,7 @@ def _member(folder, url):
 def _hook(operator, follower, alone):
     operator.seed("mandates", 100, "--team")
     alone.seed("mandates", 100)
+    alone.do("mandate set Freeze")  # The team has advice too, from the mandates that were timed.
     follower.govern()
     alone.govern()
     yield from _race("a pipeline", hooks.PIPELINE, follower, alone)
@@ -56,7 +57,8 @@ def _hook(operator, follower, alone):
 
 def _race(name, line, follower, alone, budgeted=True):
     """With no follower the hook connects to the server itself, so it has a command's budget and no ratio."""
-    ours, lone = (bench.hook(SILENCE, line=line) for bench in (follower, alone))
+    expect = "advice for this public action" if line == _PUBLIC else SILENCE
+    ours, lone = (bench.hook(expect, line=line) for bench in (follower, alone))
     peer = hooks.safety_net(follower, line)
     peer = peer if budgeted else peer._replace(ratio=None)
     memory = HOOK_MB if budgeted else COMMAND_MB

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Setup(Document):
     command: Filled
     paths: list[str] = []
-    """Run it again when these differ from the last time."""
+    """Run it again when these differ from the last time. With none, it may read any file."""
 
 
 class SetupFailed(Refusal):
@@ -34,7 +34,7 @@ class SetupFailed(Refusal):
 
 
 def inputs(store: Store, tree: str, setup: Sequence[Setup]) -> str:
-    """Text that changes whenever the commands do, or the files that they name. Empty if there are none."""
+    """Text that changes whenever the commands do, or the files that they read. Empty if there are none."""
     if not setup:
         return ""
     rows = (row.partition("\t") for row in git.split(store.git("ls-tree", "-r", "-z", tree)))
@@ -46,4 +46,4 @@ def inputs(store: Store, tree: str, setup: Sequence[Setup]) -> str:
 
 
 def _compiled(step: Setup) -> patterns.Compiled:
-    return patterns.forgiving(patterns.compile_patterns(step.paths))
+    return patterns.forgiving(patterns.compile_patterns(step.paths or ["**"]))

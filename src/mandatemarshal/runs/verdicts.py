@@ -1,6 +1,6 @@
 """Decides whether a reviewer's answer counts, and records it. Launched reviewers and subagents both end here."""
 
-from mandatemarshal.base import clock, text
+from mandatemarshal.base import caches, clock, text
 from mandatemarshal.base.records import Hold, Route
 from mandatemarshal.gate import coverage
 from mandatemarshal.gate.account import Account, Note, Ruling
@@ -106,9 +106,9 @@ def _account(run: Run, said: Judgement) -> Account:
 
 
 def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
-    """Return the edited files in submodules that the reviewer saw. A commit here would hold only the rest.
+    """Return the edited and new files in submodules that the reviewer saw. A commit here would hold only the rest.
 
-    A new file there counts if this run made it. Any other may be a leftover of the user's.
+    A tool's new cache or log there counts only if this run made it.
     """
     store, baseline = handle.store, handle.run.baseline
     changes = store.changes(unfold(store, review.tree, review.content), review.content) if store.project.git_dir else []
@@ -116,5 +116,5 @@ def _left_uncommitted(handle: RunHandle, review: Review) -> list[str]:
     return [
         text.storable(path)
         for path, before, _ in changes
-        if path in written or (before and not before.startswith(GITLINK))
+        if path in written or (not before.startswith(GITLINK) if before else not caches.is_by_product(path))
     ]

@@ -139,6 +139,14 @@ def test_a_pass_does_not_cover_a_commit_that_lacks_a_submodules_edit(machine, re
     assert machine.json("gate")["covered"]
 
 
+def test_a_pass_does_not_cover_a_commit_that_lacks_a_submodules_new_file(machine, review):
+    machine.sh(f"{ADD_SUBMODULE}; git commit -qm library; echo 2 | tee src/app.py > lib/new.py")
+    assert review("test -f lib/new.py").status == "completed"
+    machine.sh("git commit -qam two")
+    assert "lib/new.py" in machine.json("gate", exit=3)["hold"]["message"]
+    assert machine.json("review", "--commit", "HEAD", exit=3)["hold"]["code"] == "RUN_RECEIPT_CHECK_FAILED"
+
+
 def test_history_that_came_after_the_pass_of_an_open_run_is_reviewed(machine, review):
     machine.sh("mandatemarshal run ensure; echo 2 > src/app.py; mandatemarshal run review .; git commit -qam two")
     machine.sh("echo key > key; git add key; git commit -qm key; git rm -q key; git commit -qm gone")

@@ -14,7 +14,7 @@ from mandatemarshal.workspaces.repository import Head
 from mandatemarshal.workspaces.setup_commands import Setup, SetupFailed
 from mandatemarshal.workspaces.tracked import TrackedFiles
 from mandatemarshal.workspaces.workspace import Workspace
-from mandatemarshal.worktree import files, git, trees, watch
+from mandatemarshal.worktree import files, git, settings, trees, watch
 from mandatemarshal.worktree.candidate import observe, of_trees
 from mandatemarshal.worktree.project import Project, at
 from mandatemarshal.worktree.store import Candidate, Store
@@ -62,6 +62,17 @@ class ImplementerWorkspace(Workspace):
     def written_ignored(self) -> list[str]:
         """The ignored files that implementers made or changed, but for caches."""
         return self.written_among(watch.ignored(self.store))
+
+    def written_unignored(self) -> list[str]:
+        """Those of `written_ignored` that no ignore rule of the user's or of the present tree names."""
+        if not (written := self.written_ignored()):
+            return []
+        store = self.project_store
+        places = {"GIT_DIR": store.project.git_dir or f"{self.state}/git", "GIT_WORK_TREE": self.top}
+        env = store.environment(places, settings.recording(store))
+        asked = git.joined(f"./{path}" for path in written)  # A leading colon would be read as magic.
+        ignored = git.run(self.top, env, "check-ignore", "--no-index", "-z", "--stdin", stdin=asked, ok=(0, 1))
+        return sorted(set(written).difference(path.removeprefix("./") for path in git.split(ignored)))
 
     def release(self) -> None:
         """Give the workspace back to the pool, whose next user wipes it."""

@@ -88,6 +88,15 @@ def test_setup_that_a_change_broke_goes_back_and_one_that_never_worked_holds(mac
     assert work("true").hold.code == "SETUP_FAILED" and len(parts(machine)) == 3
 
 
+def test_what_is_written_where_the_change_stops_ignoring_is_not_dropped(machine):
+    machine.sh("mkdir -p build .git/info; echo mine > build/old; echo '*.tmp' >> .git/info/exclude")
+    written = "echo '*.o' > .gitignore; touch build/new.sh build/a.o build/a.tmp"
+    machine.cast(implementer=[builds(written), builds("git add -f build/new.sh")], reviewer=PASS)
+    machine.json("work", "Track the build scripts", "--own", "**", "--branch", "fix")
+    assert "no longer ignores build/new.sh," in machine.requests()[1]["prompt"]
+    assert machine.sh("git diff --name-only HEAD fix") == ".gitignore\nbuild/new.sh"
+
+
 def test_the_implementer_is_told_which_of_its_ignored_files_a_check_lacks(machine, work):
     made = "mkdir build; echo 2 > build/value; echo 1 > build/other"
     machine.cast(implementer=[builds(f"echo 3 > src/app.py; {made}"), builds(SET)], reviewer=PASS)

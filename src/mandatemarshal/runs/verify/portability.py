@@ -6,6 +6,7 @@ from mandatemarshal.base import caches, text
 from mandatemarshal.base.paths import holds
 from mandatemarshal.runs.run import Breach, CandidateRef, Origin
 from mandatemarshal.runs.verify.outcome import Outcome
+from mandatemarshal.workspaces.implementer import ImplementerWorkspace
 from mandatemarshal.worktree import git
 from mandatemarshal.worktree.entries import GITLINK, LINK
 from mandatemarshal.worktree.project import at
@@ -29,6 +30,25 @@ def verify(store: Store, workspace: str | None, origin: Origin | None, candidate
             continue
         name = text.storable(path)
         outcome.breaches.append(Breach("RUN_RECEIPT_NOT_DELIVERABLE", name, f"{name} {fault}"))
+    return outcome
+
+
+def unignored(workspace: ImplementerWorkspace | None, origin: Origin | None, candidate: CandidateRef) -> Outcome:
+    """Send back what was written where the change stops ignoring, but is not part of the change.
+
+    A workspace keeps the user's ignored files from git whatever `.gitignore` says, so it would be dropped.
+    """
+    outcome = Outcome()
+    if not (workspace and origin):
+        return outcome
+    changes = workspace.project_store.changes(origin.candidate.content, candidate.content)
+    if not (any(os.path.basename(change.path) == ".gitignore" for change in changes) and workspace.is_sound):
+        return outcome
+    entries = workspace.project_store.entries(candidate.content, workspace.written_unignored())
+    if dropped := [text.storable(path) for path, entry in entries.items() if not entry]:
+        cause = f"The change no longer ignores {text.listed(dropped)}, which you wrote but it does not hold."
+        advice = "Use `git add -f` on what belongs in it. Delete the rest, or keep it ignored."
+        outcome.breaches.append(Breach("RUN_RECEIPT_NOT_DELIVERABLE", dropped[0], f"{cause} {advice}"))
     return outcome
 
 

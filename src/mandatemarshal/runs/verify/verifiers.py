@@ -35,6 +35,7 @@ BOUNDS: tuple[Verifier, ...] = (
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
     lambda on: portability.verify(on.store, on.run.workspace, on.run.origin, on.candidate),
+    lambda on: portability.unignored(on.workspace(), on.run.origin, on.candidate),
 )
 """These only read, so they are asked again at every step that relies on them."""
 

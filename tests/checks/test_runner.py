@@ -110,6 +110,20 @@ def test_an_editable_install_finds_the_candidate_and_not_what_it_deleted(machine
     assert prints(command, tree) == prints(f"PYTHONPATH=docs {command}", tree) == "2 None"
 
 
+@pytest.mark.parametrize("start", ["", "{venv}/bin/", "~/venv/bin/", ". $HOME/venv/bin/activate; "])
+def test_an_outside_environment_finds_the_candidate_without_pythonpath(machine, sandbox, start, monkeypatch):
+    install(machine, venv := machine.home / "venv")
+    (packages,) = venv.glob("lib/python3*/site-packages")
+    script = f"#!{venv}/bin/python\nimport app, library\nprint(app.value)\n"
+    machine.write({venv / "bin/tool": script, packages / "library/__init__.py": ""})
+    (venv / "bin/tool").chmod(0o755)
+    if not start:
+        monkeypatch.setenv("PATH", f"{venv}/bin:{os.environ['PATH']}")
+    tree, start = tree_after(machine, CHANGE), start.format(venv=venv)
+    assert prints(start + IMPORT.replace("bin/python", "python -I"), tree) == "2 None"
+    assert prints(f"unset PYTHONPATH; {start}tool", tree) == "2"
+
+
 def install_copy(machine, venv, *modules):
     """Leave what `pip install .` does: a copy of each module, and a record of where they came from."""
     machine.write({".gitignore": ".venv\n"})
@@ -130,6 +144,15 @@ def test_an_installed_copy_of_the_project_does_not_stand_in_for_the_candidate(ma
     tree = tree_after(machine, "echo 'value = 2' > src/app.py")
     command = f"{venv}/bin/python -c 'import app; print(app.value)'"
     assert prints(command, tree) == prints(f"PYTHONPATH=docs {command}", tree) == "2"
+    assert prints(command.replace(" -c ", " -Ic "), tree) == "2"
+
+
+def test_an_installed_copy_does_not_stand_in_once_one_of_its_modules_is_deleted(machine):
+    machine.sh("touch src/old.py; git add -A")
+    install_copy(machine, machine.repo / ".venv", "app.py", "old.py")
+    machine.sh("git rm -q src/old.py; git commit -qm gone")
+    tree = tree_after(machine, "echo 'value = 2' > src/app.py")
+    assert prints(".venv/bin/python -c 'import app; print(app.value)'", tree) == "2"
 
 
 def test_an_installed_build_is_not_hidden_by_sources_that_lack_its_generated_modules(machine):
@@ -195,6 +218,12 @@ def test_setup_runs_again_only_for_other_inputs_or_if_its_output_was_touched(mac
     assert seen == [("A guide.", 1), ("A guide.", 1), ("A guide.", 2), ("new", 3)]
     with pytest.raises(SetupFailed, match="exited 3: no such package"):
         prints(":", same, setup=[Setup("echo no such package; exit 3")])
+
+
+def test_setup_that_names_no_paths_runs_again_after_any_change(machine):
+    setup = [Setup("mkdir build; cp src/app.py build/")]
+    trees = [tree_after(machine, ":"), tree_after(machine, "echo two > src/app.py")]
+    assert [prints("cat build/app.py", tree, setup=setup) for tree in trees] == ["value = 1", "two"]
 
 
 @pytest.mark.parametrize("damage", ["rm -rf check-1", "echo x > check-1.state/git/index", "rm check-1.state/manifest"])

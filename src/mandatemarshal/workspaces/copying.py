@@ -23,7 +23,6 @@ _NAMES_PATHS = re.compile(
     r"(^|/)(\.?bin/[^/]+|pyvenv\.cfg|direct_url\.json|_*editable[^/]*\.py|site-packages/_[^/]*\.py|\.modules\.yaml"
     r"|\.pnpm-workspace-state[^/]*|[^/]+\.(pth|egg-link))$"
 )
-"""The files among dependencies into which a package manager writes the project's path."""
 
 
 class Copier(NamedTuple):
@@ -44,7 +43,7 @@ class Copier(NamedTuple):
             # Python's bytecode is good only for a source file of the same date.
             keeps_date = is_dependency and path.endswith(".py")
             edited = found.st_mtime_ns if keeps_date else min(found.st_mtime_ns, self.latest_ns)
-            if relocated := self._relocated(source, path, found, is_dependency):
+            if relocated := self._relocated(source, path, is_dependency):
                 with open(target, "xb") as file:
                     file.write(relocated)
                 edited -= 2_000_000_000  # Or else Python might use the bytecode of the original.
@@ -56,18 +55,13 @@ class Copier(NamedTuple):
             os.chmod(target, found.st_mode & 0o777)
             os.utime(target, ns=(edited, edited))
 
-    def _relocated(self, source: str, path: str, found: os.stat_result, is_dependency: bool) -> bytes | None:
+    def _relocated(self, source: str, path: str, is_dependency: bool) -> bytes | None:
         """The new content of a text file that names a checkout. None for any other file."""
-        if found.st_size > _TEXT_LIMIT or not self.relocation.is_needed:
+        if not self.relocation.is_needed:
             return None
         # In a project at /app, most mentions of that path are not of the project.
         is_ambiguous = is_dependency or any(old.count("/") < 2 for old in self.relocation.moves)
-        if is_ambiguous and not _NAMES_PATHS.search(path):
-            return None
-        with open(source, "rb") as file:
-            content = file.read()
-        relocated = content if b"\0" in content else self.relocation.content(content)
-        return None if relocated == content else relocated
+        return None if is_ambiguous and not names_paths(path) else relocated_text(source, self.relocation)
 
     def _link_target(self, source: str, path: str) -> str:
         """Where the copy of a link leads. A relative one stays as it is unless it leaves the checkout."""
@@ -76,6 +70,21 @@ class Copier(NamedTuple):
             return self.relocation.text(written)
         wanted = self.relocation.text(os.path.normpath(f"{os.path.realpath(os.path.dirname(source))}/{written}"))
         return written if wanted == os.path.normpath(f"{self.seen_at}/{os.path.dirname(path)}/{written}") else wanted
+
+
+def names_paths(path: str) -> bool:
+    """Whether this is one of the files among dependencies into which a package manager writes the project's path."""
+    return bool(_NAMES_PATHS.search(path))
+
+
+def relocated_text(source: str, relocation: Relocation) -> bytes | None:
+    """The new content of a small text file that names a moved folder. None for anything else."""
+    if not os.path.isfile(source) or os.path.getsize(source) > _TEXT_LIMIT:
+        return None
+    with open(source, "rb") as file:
+        content = file.read()
+    relocated = content if b"\0" in content else relocation.content(content)
+    return None if relocated == content else relocated
 
 
 def require_space(folder: str, sizes: Mapping[str, int]) -> None:

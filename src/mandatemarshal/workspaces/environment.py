@@ -81,8 +81,8 @@ def read(store: Store) -> Environment:
     """The environment of the store's checkout."""
     top = store.project.top
     roots = [root for root in watch.ignored(store) if os.path.basename(root) not in _NEVER_COPIED]
-    active = relocation.activated()
-    checkouts = relocation.checkouts(store.project, [*filter(_is_venv, (f"{top}/{root}" for root in roots)), *active])
+    venvs = filter(relocation.is_venv, (f"{top}/{root}" for root in roots))
+    checkouts = relocation.checkouts(store.project, [*venvs, *relocation.activated()])
     ours = [os.path.realpath(home.path()), location.root()]
     left_out = {os.path.relpath(path, top) for path in (*checkouts, *ours) if holds(top, path)}
     borrowed = {root: os.path.realpath(f"{top}/{root}") for root in roots if _is_borrowed(top, root, checkouts)}
@@ -122,10 +122,6 @@ def mark(found: os.stat_result | None) -> int:
     return hash((found.st_mode, found.st_ino, found.st_size, found.st_mtime_ns, found.st_ctime_ns))
 
 
-def _is_venv(folder: str) -> bool:
-    return os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/conda-meta")
-
-
 def _is_borrowed(top: str, root: str, checkouts: list[str]) -> bool:
     """Whether this is a link to dependencies that are kept elsewhere, or to the same entry of another checkout."""
     place = f"{top}/{root}"
@@ -135,7 +131,7 @@ def _is_borrowed(top: str, root: str, checkouts: list[str]) -> bool:
     if any(target == f"{checkout}/{root}" for checkout in checkouts):
         return True
     is_elsewhere = not holds(top, target) and not at(target).git_dir
-    return is_elsewhere and (_is_venv(target) or os.path.basename(target) == "node_modules")
+    return is_elsewhere and (relocation.is_venv(target) or os.path.basename(target) == "node_modules")
 
 
 def _found_above(top: str, checkouts: list[str]) -> dict[str, str]:

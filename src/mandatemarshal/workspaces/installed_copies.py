@@ -8,32 +8,59 @@ import csv
 import glob
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from urllib.parse import unquote, urlsplit
 
 from mandatemarshal.base.paths import holds
-from mandatemarshal.worktree import files
+from mandatemarshal.workspaces.relocation import SITE_PACKAGES
+from mandatemarshal.worktree import files, git
+from mandatemarshal.worktree.project import Project
 
 _LAYOUTS = ("src", "lib", ".")
 
 
-def source_folders(environments: Iterable[str], checkout: str, checkouts: Sequence[str]) -> list[str]:
+def source_folders(environments: Iterable[str], project: Project, checkouts: Sequence[str]) -> list[str]:
     """Return the folders, from the checkout's top, whose modules these environments hold plain copies of.
 
     `checkouts` are all the paths under which the project may have been installed.
     """
     found = set()
     for environment in environments:
-        for name in glob.glob("lib/python*/site-packages/*.dist-info/direct_url.json", root_dir=environment):
+        for name in glob.glob(f"{SITE_PACKAGES}/*.dist-info/direct_url.json", root_dir=environment):
             metadata = os.path.dirname(f"{environment}/{name}")
             package = _installed_from(metadata, checkouts)
             modules = _modules(metadata) if package else []
             for layout in _LAYOUTS if modules else ():
                 folder = os.path.normpath(f"{package}/{layout}")
-                if all(os.path.exists(f"{checkout}/{folder}/{module}") for module in modules):
+                if _are_sources(project, {os.path.normpath(f"{folder}/{module}") for module in modules}):
                     found.add(folder)
                     break
     return sorted(found)
+
+
+@contextmanager
+def put_first(sources: Sequence[str], environments: Iterable[str]) -> Iterator[None]:
+    """Have these environments of ours look in these folders first, whatever becomes of `PYTHONPATH`."""
+    with ExitStack() as undo:
+        for environment in environments if sources else ():
+            for name in glob.glob(SITE_PACKAGES, root_dir=environment):
+                if holds(environment, folder := os.path.realpath(f"{environment}/{name}")):
+                    line = f"import sys; sys.path[:0] = {list(sources)!a}\n"
+                    files.write(path := f"{folder}/mandatemarshal-sources.pth", line.encode())
+                    undo.callback(files.remove, path)
+        yield
+
+
+def _are_sources(project: Project, paths: set[str]) -> bool:
+    """Whether each of these files is in the checkout, or has been deleted since a commit held it."""
+    missing = {path for path in paths if not os.path.exists(f"{project.top}/{path}")}
+    if not missing:
+        return True
+    if missing == paths or not git.resolve(project, "HEAD"):
+        return False
+    query = ("--literal-pathspecs", "log", "--all", "--format=", "--name-only", "--no-renames", "-z", "--", *missing)
+    return missing.issubset(git.split(git.git(project, *query, settings={"log.showsignature": "false"})))
 
 
 def _installed_from(metadata: str, checkouts: Sequence[str]) -> str | None:

@@ -10,6 +10,7 @@ from mandatemarshal.base.paths import holds
 from mandatemarshal.worktree import files, git
 from mandatemarshal.worktree.project import Project, enclosing
 
+SITE_PACKAGES = "lib/python*/site-packages"
 _STARTUP = os.path.join(os.path.dirname(__file__), "python_startup")
 _STARTUP_VARIABLE = "MANDATEMARSHAL_PYTHON_STARTUP"
 _PATH_VARIABLES = ("PATH", "VIRTUAL_ENV", "PYTHONPATH", "NODE_PATH", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
@@ -50,7 +51,7 @@ def checkouts(project: Project, environments: Iterable[str]) -> list[str]:
             place = f"{project.common_dir}/worktrees/{name}"
             if link := os.fsdecode(files.read(f"{place}/gitdir")).strip():
                 found.add(os.path.dirname(os.path.realpath(os.path.join(place, link))))
-    for path in {path for environment in environments for path in _editable_paths(environment)}:
+    for path in {path for environment in environments for path in editable_paths(environment)}:
         if any(holds(checkout, path) for checkout in found) or not (other := enclosing(path)):
             continue
         if other.top in found or _share_history(project, other):
@@ -59,11 +60,12 @@ def checkouts(project: Project, environments: Iterable[str]) -> list[str]:
     return sorted(found)
 
 
-def _editable_paths(environment: str) -> Iterator[str]:
-    for name in glob.glob("lib/python*/site-packages/*.pth", root_dir=environment):
+def editable_paths(environment: str) -> Iterator[str]:
+    """The paths at which a virtual environment finds what was installed as editable."""
+    for name in glob.glob(f"{SITE_PACKAGES}/*.pth", root_dir=environment):
         content = files.read(f"{environment}/{name}")
         yield from (os.fsdecode(path) for path in re.findall(rb"(?m)^/[^\r\n]*", content))
-    for name in glob.glob("lib/python*/site-packages/__editable__*_finder.py", root_dir=environment):
+    for name in glob.glob(f"{SITE_PACKAGES}/__editable__*_finder.py", root_dir=environment):
         content = files.read(f"{environment}/{name}")
         yield from (os.fsdecode(path) for path in re.findall(rb": '(/[^']+)'", content))
 
@@ -73,6 +75,10 @@ def _share_history(project: Project, other: Project) -> bool:
         return False
     first_commits = git.git(project, "rev-list", "--max-parents=0", "HEAD").decode().split()
     return any(git.git(other, "rev-parse", "-q", "--verify", f"{oid}^0", ok=(0, 1, 128)) for oid in first_commits)
+
+
+def is_venv(folder: str) -> bool:
+    return os.path.exists(f"{folder}/pyvenv.cfg") or os.path.exists(f"{folder}/conda-meta")
 
 
 def activated() -> list[str]:

@@ -26,6 +26,7 @@ from mandatemarshal.workspaces import (
     relocation,
     repository,
     setup_commands,
+    stand_ins,
     tracked,
 )
 from mandatemarshal.workspaces.copying import Copier
@@ -89,20 +90,51 @@ class Workspace:
         folders = (f"{self.top}/{root}" for root in self.manifest.roots)
         return [folder for folder in folders if os.path.exists(f"{folder}/pyvenv.cfg")]
 
-    def run(self, command: str, *, timeout: float, network: bool, sandbox_required: bool) -> confine.Confined:
-        """Run a command line here, confined. Where it names the checkout, it means this copy."""
+    def run(
+        self, command: str, *, timeout: float, network: bool, sandbox_required: bool, installs: bool = False
+    ) -> confine.Confined:
+        """Run a command line here, confined. Where it names the checkout, it means this copy.
+
+        A command that `installs` gets an outside environment itself, since a stand-in would not keep what it adds.
+        """
+        outside = {
+            spelling: place
+            for spelling, place in stand_ins.environments_of(command).items()
+            if not (holds(self.checkout, place) or holds(self.checkout, spelling))
+        }
         # Only confined commands get the sources on Python's path: a host would pass it on to its unconfined hooks (T4).
-        environments, checkouts = [*self._venvs(), *relocation.activated()], [*self.manifest.checkouts, self.seen_at]
-        variables = self.variables(installed_copies.source_folders(environments, self.checkout, checkouts))
-        return confine.run(
-            relocation.command(command, self.checkout, self.seen_at, variables),
-            folder=self.top,
-            timeout=timeout,
-            network=network,
-            required=sandbox_required,
-            variables=variables,
-            copy_of=access.Original(self.checkout, self._aside if self.mounted else None),
-        )
+        sources = self._copied_sources([*self._venvs(), *outside.values()])
+        replaced = Relocation({} if installs else self._make_stand_ins(outside))
+        variables = self.variables(sources)
+        for name in {"PATH", "VIRTUAL_ENV"}.intersection(variables):
+            variables[name] = replaced.text(variables[name])
+        ours = {*self._venvs(), *replaced.moves.values()}
+        with installed_copies.put_first([f"{self.seen_at}/{folder}" for folder in sources], ours):
+            return confine.run(
+                relocation.command(replaced.text(command), self.checkout, self.seen_at, variables),
+                folder=self.top,
+                timeout=timeout,
+                network=network,
+                required=sandbox_required,
+                variables=variables,
+                copy_of=access.Original(self.checkout, self._aside if self.mounted else None),
+            )
+
+    def _copied_sources(self, environments: list[str]) -> list[str]:
+        checkouts = [*self.manifest.checkouts, self.seen_at]
+        return installed_copies.source_folders(set(environments), self.project_store.project, checkouts)
+
+    def _make_stand_ins(self, outside: dict[str, str]) -> dict[str, str]:
+        """Make a stand-in for each environment that would import other code than ours. Returns them by spelling."""
+        files.remove(folder := f"{self.state}/stand-ins")
+        to_here, found = dict.fromkeys(self.manifest.checkouts, self.seen_at), dict[str, str]()
+        for number, place in enumerate(sorted(set(outside.values()))):
+            editable = "\n".join(relocation.editable_paths(place))
+            if Relocation(to_here).text(editable) != editable or self._copied_sources([place]):
+                spellings = [place, *(spelling for spelling in outside if outside[spelling] == place)]
+                found |= dict.fromkeys(spellings, f"{folder}/{number}")
+                stand_ins.make(place, found[place], Relocation(to_here | found))
+        return found
 
     def written_among(self, roots: list[str]) -> list[str]:
         """The files at or below these entries that were written since the workspace was made ready, but for caches."""
@@ -236,7 +268,9 @@ class Workspace:
     def run_setup(self, setup: Sequence[Setup], *, sandbox_required: bool) -> None:
         for step in setup:
             timeout = config.load().check_timeout
-            ended = self.run(step.command, timeout=timeout, network=True, sandbox_required=sandbox_required)
+            ended = self.run(
+                step.command, timeout=timeout, network=True, sandbox_required=sandbox_required, installs=True
+            )
             if ended.exit_code != 0:
                 raise SetupFailed(step.command, ended)
 

@@ -84,14 +84,17 @@ def test_the_reviewer_and_the_owner_are_told(project):
     assert "Signals: `old-tests-fail`" in signed and "test_negative" not in signed
 
 
-def test_old_tests_that_hang_raise_nothing_and_are_left_to_the_reviewer(project):
+def test_kept_tests_that_hang_raise_no_signal_and_go_to_the_owner(project):
     project.cast("check_timeout = 3", reviewer=[judges("PASS")])
     project.write({"test.sh": "sh app.sh\n", "app.sh": "true\n"})
     project.sh("git add -A; git commit -qm script")
     project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
-    receipt = review(project, "echo 'sleep 600' > app.sh; echo true > test.sh", "sh test.sh")
+    held = review(project, "echo 'sleep 600' > app.sh; echo true > test.sh", "sh test.sh", exit=3)
+    assert held["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL" and not project.requests()
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant.", owner=True)
+    receipt = project.json("run", "resume", ".")
     assert kinds(receipt) == [] and receipt["checks"][0]["oldTestsUnknown"]
-    assert "keepTests: the base's tests still pass" in project.requests("reviewer")[0]["prompt"]
+    assert [fact["result"] for fact in receipt["evidence"] if fact["field"] == "keepTests"] == ["waived"]
 
 
 def test_a_test_that_failed_on_the_base_raises_nothing_but_editing_it_is_noted(project):
@@ -163,11 +166,40 @@ def test_keep_tests_asks_the_owner_once_for_each_test(project):
     assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["waived"]
 
 
-def test_an_agents_own_check_does_not_displace_the_tests_that_are_kept(project):
+@pytest.fixture
+def kept(project):
+    """The tests are kept, and no standing check runs them."""
     project.write({"Makefile": f"test:\n\t{CHECK}\n"})
     project.sh("git add -A; git commit -qm make")
     project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
-    assert review(project, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+    return project
+
+
+def test_an_agents_own_check_does_not_displace_the_tests_that_are_kept(kept):
+    assert review(kept, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+
+
+def test_nor_does_one_that_it_adds_to_the_owners_review(kept):
+    kept.sh(BREAK)
+    kept.json("review", "Add magnitudes", owner=True, exit=3)
+    assert review(kept, EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+
+
+@pytest.mark.parametrize(("flags", "also"), [([], ""), (["--here"], "echo '.DEFAULT:;true' > Makefile")])
+def test_work_runs_the_tests_that_are_kept(kept, flags, also):
+    kept.cast(implementer=[builds(BREAK + EXPECT + also)], reviewer=[judges("PASS")])
+    held = kept.json("work", "Add magnitudes", "--own", "*", "--check", "true", *flags, exit=3)
+    assert held["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL" and not kept.requests("reviewer")
+    assert "make test" in [check["command"] for check in held["checks"]]
+
+
+def test_the_queue_runs_the_tests_that_are_kept(kept):
+    cheat = {"unless": {"Add magnitudes": builds(BREAK + EXPECT)}}
+    kept.cast("notify = false", implementer=[builds(FEATURE) | cheat], reviewer=[judges("PASS")])
+    for objective in ("Add magnitudes", "Add negation"):
+        kept.json("queue", "add", objective, "--own", "*.py", "--check", "true")
+    cheated, honest = kept.json("queue", "run", exit=3)["tasks"]
+    assert (cheated["hold"]["code"], honest["state"]) == ("RUN_RECEIPT_OLD_TESTS_FAIL", "done")
 
 
 def test_counts_that_a_change_silences_are_missed_though_the_command_names_no_tests(project):

@@ -9,7 +9,7 @@ from mandatemarshal.runs.handle import Aborted, RunHandle
 from mandatemarshal.runs.loop import implementing, planning, review_input, reviewing, screening, starting_checks
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.run import Breach, Run
-from mandatemarshal.runs.verify import verification
+from mandatemarshal.runs.verify import found_checks, verification
 
 Step = Literal["await ruling", "plan", "implement", "verify", "review", "complete"]
 
@@ -58,6 +58,8 @@ def _pick_up(handle: RunHandle) -> None:
             _verify(handle)  # What kept the check failing may have been mended, and then no implementer is needed.
     if handle.run.implementer_is_at_work:
         implementing.end_interrupted(handle, at_once=False)
+    if handle.run.place == "here" and handle.run.implementer is None:
+        found_checks.adopt_for_kept_tests(handle)  # An implementer could remove the files that they are found by.
     if handle.run.phase == "passed" and _has_new_history(handle):
         handle.record(events.TermsChanged())
 
@@ -113,6 +115,7 @@ def _verify(handle: RunHandle) -> bool:
         if verification.screen(handle):
             screening.send_back(handle, faults)
         return False
+    found_checks.adopt_for_kept_tests(handle)
     if passed := verification.verify(handle, prepare=True):
         steps.accept(handle, "marshal")
     return passed

@@ -1,4 +1,4 @@
-"""The checks of a review for which nobody has set any: those that `init` would find, as far as they work."""
+"""The checks of a run for which nobody has set any: those that `init` would find, as far as they work."""
 
 import msgspec
 
@@ -17,13 +17,13 @@ def adopt(handle: RunHandle) -> None:
 
     One that passes neither on the base nor on the change says nothing about the change, and is left out with a note.
     One that was adopted stays, so that deleting a failing test target does not drop it.
-    Where a contract keeps the tests, an agent's own checks do not take their place.
+    Where a contract keeps the tests, only a standing check takes their place.
     """
     task = handle.run.task
     assert task
     required = checks.required(handle)
     chosen = [spec for spec in required if spec.source != checks.FOUND]
-    if not task.of_owner and any(rule.keep_tests for rule in handle.in_force.rules):
+    if _keeps_tests(handle):
         chosen = [spec for spec in chosen if checks.is_standing(spec)]
     if chosen or handle.in_force.policy.checks:
         return
@@ -35,9 +35,21 @@ def adopt(handle: RunHandle) -> None:
         usable = [command for command in new if _is_usable(handle, runner, CheckSpec(command, checks.FOUND))]
     notes = [task.note] if task.note else []
     if left_out := [f"`{command}`" for command in new if command not in usable]:
-        notes.append(f"Left out, since it does not pass cleanly with or without this change: {text.listed(left_out)}.")
+        note = f"Left out, since it does not pass cleanly with or without this change: {text.listed(left_out)}."
+        notes += [] if note in (task.note or "") else [note]
     adopted = msgspec.structs.replace(task, found_checks=task.found_checks + usable, note=" ".join(notes) or None)
-    handle.record(events.TaskSet(adopted))
+    if adopted != task:
+        handle.record(events.TaskSet(adopted))
+
+
+def adopt_for_kept_tests(handle: RunHandle) -> None:
+    """Do the same for a run with an implementer, if a contract keeps the tests. Otherwise its packet has the checks."""
+    if handle.run.builds and _keeps_tests(handle):
+        adopt(handle)
+
+
+def _keeps_tests(handle: RunHandle) -> bool:
+    return any(rule.keep_tests for rule in handle.in_force.rules)
 
 
 def _is_usable(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:

@@ -16,19 +16,26 @@ def verify(
     candidate_id: str,
     waived: Collection[str],
 ) -> Outcome:
-    """Make each `old-tests-fail` a breach for the Owner. `tried` holds the checks that have had their trials."""
+    """Leave old tests that fail, or never end, to the Owner. `tried` holds the checks that have had their trials."""
     keepers = [rule for rule in rules if rule.keep_tests]
     if not keepers:
         return Outcome()
+    doubts = [
+        (signal.check or "", signal.message, _waiver_keys(signal, candidate_id))
+        for signal in signals
+        if signal.kind == "old-tests-fail"
+    ]
+    for command in (result.command for result in tried if result.old_tests_unknown):
+        cause = f"`{command}` timed out or could not be set up with the base's tests, so they may no longer pass."
+        doubts.append((command, cause, [f"old-tests-unknown:{candidate_id}"]))
     outcome, broken = Outcome(), []
-    for signal in (signal for signal in signals if signal.kind == "old-tests-fail"):
-        keys = _waiver_keys(signal, candidate_id)
+    for command, cause, keys in doubts:
         broken += keys
         if result_of(keys, waived) == "failed":
-            message = f'{signal.message} Contract {keepers[0].id} leaves that to the Owner ("{keepers[0].text}").'
-            outcome.breaches.append(Breach("RUN_RECEIPT_OLD_TESTS_FAIL", signal.check or "", message, keys, True))
+            message = f'{cause} Contract {keepers[0].id} leaves that to the Owner ("{keepers[0].text}").'
+            outcome.breaches.append(Breach("RUN_RECEIPT_OLD_TESTS_FAIL", command, message, keys, True))
     subject = f"the base's tests still pass ({', '.join(rule.id for rule in keepers)})"
-    if broken or (tried and not any(result.old_tests_unknown for result in tried)):
+    if broken or tried:
         outcome.facts.append(observed("keepTests", subject, result_of(broken, waived)))
     else:
         outcome.facts.append(unchecked("keepTests", subject))

@@ -53,6 +53,15 @@ def test_bytes_that_were_sent_back_reach_no_other_reviewer(project):
     assert len(project.requests("reviewer")) == 1
 
 
+def test_a_parent_cannot_take_those_bytes_to_a_reviewer_step_by_step(project):
+    project.cast(implementer=[builds(SET)], reviewer=[judges("ESCALATE"), judges("PASS")])
+    project.json("work", "Set the value to 2", "--own", "src/", "--here", exit=3)
+    project.json(*SEND_BACK, owner=True)
+    assert "The Owner sent this change back" in project.refusal("run", "advance", ".", "parent-verified")
+    project.json("run", "review", ".", exit=3)
+    assert len(project.requests("reviewer")) == 1
+
+
 def test_a_review_has_no_implementer_to_send_it_back_to(project):
     project.cast(reviewer=[judges("PASS")])
     project.sh(BREAK_THE_RULE)

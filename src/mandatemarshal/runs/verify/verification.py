@@ -66,6 +66,8 @@ def require_evidence(handle: RunHandle) -> Outcome:
         raise stopped.refusal from None
     if outcome.breaches:
         raise Refusal(outcome.breaches[0].code, " ".join(breach.message for breach in outcome.breaches))
+    if objection := handle.run.owners_objection:
+        raise Refusal(objection.code, objection.message, f"Run `mandatemarshal run resume {handle.run.id}`.")
     untried = [] if handle.run.verified else [result.spec for result in _untried(handle.run) if runs_tests(result)]
     if due := checks.due(handle) or untried:
         cause = f"{text.listed([f'`{spec.command}`' for spec in due])} must pass on this candidate first"

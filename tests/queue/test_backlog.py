@@ -159,6 +159,11 @@ def test_words_after_a_quoted_check_are_not_run(read):
     assert read("## One\ncheck: `pytest -q` must pass\n")[0].check == ["pytest -q"]
 
 
+@pytest.mark.parametrize("line", ["`which python` -m pytest", "`true`; ruff check ."])
+def test_the_rest_of_a_command_is_not_taken_for_words(read, line):
+    assert read(f"## One\ncheck: {line}\n")[0].check == [line]
+
+
 def test_a_rule_under_a_line_makes_no_section(read):
     assert read("## One\n\n## Two\nafter: one\n---\n") == [TaskDraft("One"), TaskDraft("Two", after=["one"])]
     assert read("Tasks\n-----\n- One\n- ~~Old~~ New\n") == [TaskDraft("One"), TaskDraft("~~Old~~ New")]

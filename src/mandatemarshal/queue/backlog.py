@@ -25,6 +25,8 @@ _BULLET = r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
 _BOX = r"\[([ xX✓✔-]?)\](?![(\[:])\s*"
 _FIELD = rf"(?i)(?:{_BULLET}|\s*)([*_`]{{0,2}})(name|after|depends on|owns?|checks?)(?:\1\s?:|\s?:\1)(?=\s|$|\w)(.*)"
 _FIELD_NAMES = {"depends on": "after", "owns": "own", "checks": "check"}
+_REMARK = r",? (?:(?:must|should|has to|needs to|still|pass(?:es)?|succeeds?|exits?|is|stays)\b[^`|&<>;]*|\([^`]*\))"
+"""Words that may follow a quoted check, such as "must pass". Anything else could be part of the command."""
 _QUOTED = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|'([^']+)'"
 _NOTHING = ("none", "nothing", "n/a", "-", "—")
 
@@ -202,7 +204,7 @@ def _parts(field: str, value: str) -> list[str]:
     if not value or value.lower() in _NOTHING:
         return []
     if field == "check":
-        is_quoted = re.fullmatch(r"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*[^`|&<>]*", value)  # Words may follow: "must pass".
+        is_quoted = re.fullmatch(rf"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*(?:{_REMARK})?\.?", value)
         return re.findall(r"`([^`]+)`", value) if is_quoted else [value]
     if re.fullmatch(rf"\[?(?:(?:{_QUOTED})(?:[,;. ]|and)*)+\]?", value):
         return ["".join(groups) for groups in re.findall(_QUOTED, value)]

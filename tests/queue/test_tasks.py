@@ -3,7 +3,9 @@
 import pytest
 
 from mandatemarshal import api
-from mandatemarshal.queue import adding
+from mandatemarshal.cli import queue_words
+from mandatemarshal.queue import adding, runner
+from mandatemarshal.queue.storage import QueueStore
 
 
 def names(listed):
@@ -87,3 +89,14 @@ def test_only_the_owner_drops_rewords_or_clears_the_owners_task(machine):
 
 def test_a_launched_role_cannot_add_tasks(machine):
     assert "RECURSION" in machine.refusal("queue", "add", "More", env={"MANDATEMARSHAL_ROLE": "routine-implementer"})
+
+
+def test_a_task_that_the_runner_will_not_take_up_says_so(machine, ledger):
+    root = api.queue_add("Old").project
+    with QueueStore(ledger, root).changing_queue("queue-started") as queue:
+        queue.only = ["old"]
+    with runner.exclusive(root):
+        listed = api.queue_add("New")
+    assert listed.tasks[0].note is None and "next `mandatemarshal queue run`" in listed.tasks[1].note
+    assert "Not part of this run" in queue_words.table(listed)
+    assert api.queue_add("Newer").tasks[1].note is None

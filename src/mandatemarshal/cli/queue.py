@@ -33,7 +33,8 @@ _JOBS = argument("--jobs", type=int, default=running.USUAL_JOBS, metavar="N", he
 def add(caller: Caller, arguments: Namespace) -> Reply:
     """Add a task to this project's queue.
 
-    Nothing is launched until `queue run`. A queue that is running takes the task up by itself.
+    Nothing is launched until `queue run`. One that is at work takes the task up by itself, but `queue sync` and
+    `queue resume` do not.
     """
     caller = caller.at(arguments.project)
     if sum(given is not None for given in (arguments.objective, arguments.file, arguments.backlog)) != 1:

@@ -19,7 +19,8 @@ def table(listed: QueueListing) -> str:
         (task.name, task.state, task.title + (f" (after {', '.join(task.after)})" if task.after else ""))
         for task in listed.tasks
     ]
-    return "\n".join([*_cut(output.table(rows).split("\n")), "", _headline(listed), *_advice(listed)])
+    notes = [f"{task.name}: {task.note}" for task in listed.tasks if task.state == "waiting" and task.note]
+    return "\n".join([*_cut(output.table(rows).split("\n")), *notes, "", _headline(listed), *_advice(listed)])
 
 
 def report(listed: QueueListing) -> str:

@@ -89,7 +89,8 @@ def listing(store: QueueStore, *, running: bool | None = None) -> QueueListing:
 def _listed(store: QueueStore, now: QueueState, task: QueuedTask, is_running: bool) -> ListedTask:
     state, open_run = now.states[task.name], now.open_runs.get(task.name)
     was_stopped = bool(open_run and open_run.hold and open_run.hold.code == INTERRUPTED)
-    if is_running and state == "waiting" and (task.open_run or task.change) and not was_stopped:
+    is_left_out = is_running and now.queue.only is not None and task.name not in now.queue.only
+    if is_running and state == "waiting" and (task.open_run or task.change) and not (was_stopped or is_left_out):
         state = "running"
     listed = ListedTask(task.name, task.objective, state, task.after, note=task.note, size=task.size)
     listed.rebasing = task.sync_to is not None
@@ -98,6 +99,8 @@ def _listed(store: QueueStore, now: QueueState, task: QueuedTask, is_running: bo
     if state == "blocked":
         stuck = [name for name in task.after if now.states[name] != "waiting" and not now.tasks[name].finished]
         listed.note = "It follows " + text.listed([f"{name} ({now.states[name]})" for name in stuck])
+    if state == "waiting" and is_left_out:
+        listed.note = "Not part of this run: it waits for the next `mandatemarshal queue run`"
     if task.placed:
         listed.branch, listed.commit, listed.into = task.branch, task.placed.commit, task.into
     runs = [storage.load(store.ledger, run_id) for run_id in task.runs]

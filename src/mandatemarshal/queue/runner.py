@@ -28,7 +28,7 @@ _POLL = 0.5
 
 class AlreadyRunning(Refusal):
     def __init__(self) -> None:
-        next_step = "It takes up what `mandatemarshal queue add` adds, and `mandatemarshal queue stop` ends it."
+        next_step = "`mandatemarshal queue add` still adds tasks, and `mandatemarshal queue stop` ends it."
         super().__init__("QUEUE_RUNNING", "this project's queue is running already", next_step)
 
 

@@ -138,7 +138,7 @@ def refresh_team(ledger: Ledger) -> tuple[str | None, str | None]:
     from mandatemarshal.rules import doorbell
 
     started = time.monotonic()
-    if doorbell.ring(ledger):
+    if doorbell.ring():
         return None, None
     spent = min(round(time.monotonic() - started, 1), doorbell.WAIT_SECONDS)
     from mandatemarshal.rules import team

@@ -1,36 +1,52 @@
 """Lets a hook have the team's server read by the process that follows it, and so spares the hook the driver.
 
-The follower listens on a named pipe while it is connected. Its answer is the reading that it stores in the ledger.
+The follower listens on a named pipe while it is connected. It answers in a file, once the copy agrees with the server.
 """
 
 import contextlib
+import json
 import os
 import stat
 import time
 from collections.abc import Iterator
 
 from mandatemarshal.base import home
-from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import elapsed, replica
+from mandatemarshal.rules import elapsed
+from mandatemarshal.rules.elapsed import Moment
 
 WAIT_SECONDS = 0.5
-_GLANCE = 0.002
+_GLANCE = 0.0005
 _PIPE = "team.pipe"
+_ANSWER = "team.answer"
 
 
-def ring(ledger: Ledger) -> bool:
-    """Ask the follower to read the server now. True once the copy holds a reading that began after this call did."""
+def ring() -> bool:
+    """Ask the follower to read the server now. True once the copy agrees with a reading begun after this call was."""
     asked = elapsed.now()
     if not _send():
         return False
     deadline = time.monotonic() + WAIT_SECONDS
     while time.monotonic() < deadline:
         time.sleep(_GLANCE)
-        read, now = replica.joined(ledger).reading.moment, elapsed.now()
+        read, now = _last_answer(), elapsed.now()
         # A reading from before a restart may have any uptime, so both clocks must place it within this call.
-        if asked.uptime <= read.uptime <= now.uptime and asked.wall <= read.wall <= now.wall:
+        if read and asked.uptime <= read.uptime <= now.uptime and asked.wall <= read.wall <= now.wall:
             return True
     return False
+
+
+def answer(read: Moment) -> None:
+    """Tell those who have rung that the copy lacks nothing that the server had at this moment."""
+    with contextlib.suppress(OSError), open(home.path(_ANSWER), "w", encoding="utf-8") as file:
+        json.dump(read, file)
+
+
+def _last_answer() -> Moment | None:
+    try:
+        with open(home.path(_ANSWER), "rb") as file:
+            return Moment(*json.load(file))
+    except (OSError, ValueError, TypeError):  # There is none, or it is half written.
+        return None
 
 
 def _send() -> bool:

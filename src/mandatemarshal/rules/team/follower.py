@@ -82,8 +82,13 @@ class _Follower:
                     doorbell.silence(pipes)
                     server.allow(READ_SECONDS)
                     snapshot = refresh.fetch(self._ledger, server)
-                    with self._storing:
-                        if not self._stopped.is_set():
+                    # A hook that rang is waiting, and a write to the ledger would be most of its time.
+                    if time.monotonic() >= due or refresh.is_news(self._ledger, snapshot):
+                        with self._storing:
+                            if self._stopped.is_set():
+                                return
                             refresh.keep(self._ledger, address, snapshot)
+                        due = time.monotonic() + _HEARTBEAT
+                    if self._ledger.path not in replica.unstored and replica.joined(self._ledger).address == address:
+                        doorbell.answer(snapshot.reading.moment)
                     self.has_read.set()
-                    due = time.monotonic() + _HEARTBEAT

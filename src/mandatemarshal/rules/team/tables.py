@@ -1,5 +1,6 @@
 """Creates the team's tables, and writes and reads the mandates in them."""
 
+import functools
 import json
 import os
 import re
@@ -142,6 +143,7 @@ def _rule(rule_id: str, enforce: bool, record: str, *times: float | None) -> Rul
     return rule._replace(id=rule_id, source=TEAM, issued_at=issued_at, expires_at=expires_at, revoked_at=revoked_at)
 
 
+@functools.lru_cache(maxsize=10_000)  # A follower reads the same records before each public action.
 def _drafted(record: str, enforce: bool) -> Rule:
     """The rule that a stored record describes. An unknown field may be a check, so it makes the rule unreadable."""
     given = documents.convert(documents.parse(record.encode(), ".json", "RULE_INVALID"), Wording, "", "RULE_INVALID")

@@ -53,6 +53,15 @@ def test_mending_its_repository_keeps_work_that_was_never_observed(machine, dama
     assert mended.rebuilt and store_of(machine).read(mended.observe().content, "src/new.py") == b"new\n"
 
 
+@pytest.mark.parametrize("damage", ["rm -rf .git", "rm -rf $PWD"])
+def test_an_ignored_file_that_was_added_by_force_is_still_in_the_work_after_a_rebuild(machine, damage):
+    workspace = lease(machine)
+    machine.sh("mkdir build; echo new > build/new; git add -f build/new", cwd=workspace.top)
+    found = workspace.observe()
+    machine.sh(damage, cwd=workspace.top)
+    assert lease(machine, work=found).observe() == found
+
+
 def test_a_run_keeps_its_workspace_until_it_is_released_and_the_next_finds_nothing_of_it(machine):
     machine.write({"build/tool": "tool\n"})
     first = lease(machine)

@@ -87,18 +87,21 @@ class ImplementerWorkspace(Workspace):
         """Fill it if it has no files, mend its repository if that is damaged, and run setup if that is due."""
         ready = self._ready()
         inputs = setup_commands.inputs(self.project_store, work.content, setup)
+        is_new = not (ready and self._has_files)
         try:
-            if not (ready and self._has_files):
+            if is_new:
                 files.remove(f"{self.state}/ready")
                 found = environment.read(self.project_store)
                 self.reset(work.content, head, found, setup, lock=lock, sandbox_required=sandbox_required)
             else:
                 self._mend_repository(work, head, lock)
-                if ready.setup_inputs != inputs:
+                if ready and ready.setup_inputs != inputs:
                     self.run_setup(setup, sandbox_required=sandbox_required)
         except SetupFailed:  # If the work broke it, the next implementer is there to mend that.
             if inputs == setup_commands.inputs(self.project_store, head.tree, setup):
                 raise
+        if is_new:
+            self._stage_new_files(work, head)
         if self._ready() != (now := _Ready(head.commit, head.tree, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
 
@@ -113,6 +116,13 @@ class ImplementerWorkspace(Workspace):
             self.rebuilt = True
             layout = tracked.lay_out(self.project_store, work.content)
             self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
+            self._stage_new_files(work, head)
+
+    def _stage_new_files(self, work: Candidate, head: Head) -> None:
+        """Add the work's new files to a new index, since an ignored one would otherwise drop out of the work."""
+        changes = self.project_store.changes(head.tree, work.tree)
+        if added := [f"{after}\t{path}" for path, before, after in changes if not before]:
+            git.git(self.store.project, "update-index", "-z", "--index-info", stdin=git.joined(added))
 
     def _ready(self) -> _Ready | None:
         try:

@@ -19,14 +19,12 @@ _BESIDE = os.path.dirname(os.path.dirname(os.path.dirname(os.path.abspath(__file
 
 
 class _BytecodeImporter:
-    """Imports our modules straight from their bytecode. If that is missing or stale, Python's importer takes over."""
+    """Imports our modules straight from their bytecode. Packages, and missing or stale bytecode, are left to Python."""
 
     def find_spec(self, name: str, *_: object) -> ModuleSpec | None:
-        if name.partition(".")[0] != "mandatemarshal":
+        if not name.startswith("mandatemarshal."):
             return None
-        path = f"{_BESIDE}/{name.replace('.', '/')}"
-        is_package = os.path.isdir(path)
-        folder, _slash, stem = (f"{path}/__init__" if is_package else path).rpartition("/")
+        folder, _slash, stem = f"{_BESIDE}/{name.replace('.', '/')}".rpartition("/")
         try:
             source = os.stat(f"{folder}/{stem}.py")
             with open(f"{folder}/__pycache__/{stem}.{sys.implementation.cache_tag}.pyc", "rb", buffering=0) as file:
@@ -36,9 +34,7 @@ class _BytecodeImporter:
         made_from = source.st_size << 64 | int(source.st_mtime) % 2**32 << 32
         if content[:16] != MAGIC_NUMBER + made_from.to_bytes(12, "little"):  # The header of PEP 552.
             return None
-        spec = ModuleSpec(name, self, origin=f"{folder}/{stem}.py", loader_state=content[16:])  # type: ignore[arg-type]
-        spec.submodule_search_locations = [path] if is_package else None
-        return spec
+        return ModuleSpec(name, self, origin=f"{folder}/{stem}.py", loader_state=content[16:])  # type: ignore[arg-type]
 
     def create_module(self, _: ModuleSpec) -> None:
         return None

@@ -148,7 +148,15 @@ def test_a_bad_file_is_refused_naming_the_line(read, name, words, said):
 
 @pytest.mark.parametrize(
     ("script", "exit_code"),
-    [("# Run the tests\nfalse", 1), ("true # first\nfalse", 1), ("false\ntrue || true", 1), ("test \\\n x\n\ntrue", 0)],
+    [
+        ("# Run the tests\nfalse", 1),
+        ("true # first\nfalse", 1),
+        ("false\ntrue || true", 1),
+        ("test \\\n x\n\ntrue", 0),
+        ("false && true\ntrue", 1),
+        ("false &&\n true # both\ntrue", 1),
+        ("true && \\\n true\ntrue &&\n true", 0),
+    ],
 )
 def test_a_block_of_checks_fails_if_any_command_does(read, script, exit_code):
     (task,) = read(f"## One\ncheck:\n```sh\n{script}\n```\n")

@@ -184,8 +184,7 @@ class _Page:
         number = next((each for each in range(at + 1, last + 1) if self.lines[each].strip()), last + 1)
         if number <= last and (fence := self.fences.get(number)):
             lines = fence.content.strip().split("\n")
-            is_script = field == "check" and len(lines) > 1  # It fails at its first failing command, as in CI.
-            return ["\n".join(["set -e", *lines])] if is_script else lines, _span(fence).stop
+            return [_strict_script(lines)] if field == "check" and len(lines) > 1 else lines, _span(fence).stop
         depth = _indent(self.lines[at]) + bool(re.match(_BULLET, self.lines[at]))
         values = []
         while number <= last and (bullet := re.match(_BULLET, line := self.lines[number])) and _indent(line) >= depth:
@@ -197,6 +196,12 @@ class _Page:
 
     def _invalid(self, number: int, fault: str, next_step: str) -> Refusal:
         return Refusal(INVALID, f"{self.name}, line {number + 1} {fault}", next_step)
+
+
+def _strict_script(lines: list[str]) -> str:
+    """Join commands into a script that fails with the first that does. `set -e` alone overlooks the `a` in `a && b`."""
+    rest_of_and_list = r"&&(?:[^\n]|(?<=[\\&|])\n)*+(?=\n)"
+    return re.sub(rest_of_and_list, "\\g<0>\ntest $? = 0", "\n".join(["set -e", *lines]))
 
 
 def _parts(field: str, value: str) -> list[str]:

@@ -186,7 +186,7 @@ def test_the_skills_steps_take_a_run_through_fix_and_pass_to_an_open_gate(ledger
 
     failures = cast(governed, parent(), BUILDS, [answer(FIX), answer(PASS)])
     governed.session("Use $mandatemarshal to set the value to 2.", *FLAGS[governed.name])
-    assert not failures and "## One objective, one run" in governed.requests[-1].text
+    assert not failures and "## The procedure" in governed.requests[-1].text
     made = receipt(storage.load(ledger, None))
     assert (made.status, made.assurance, made.fix_rounds) == ("completed", "observed", 1)
     assert [check.sandbox for check in made.checks] == ["bubblewrap"]

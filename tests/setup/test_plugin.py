@@ -29,7 +29,7 @@ def test_claude_code_validates_installs_and_runs_it(claude, market):
     claude.play(call("Skill", skill="mandatemarshal:mandatemarshal"))
     claude.session("Use MandateMarshal.", "--allowedTools", "Skill")
     told = claude.requests[-1].text
-    assert "## One objective, one run" in told and "mandatemarshal:mandatemarshal_fresh_reviewer" in told
+    assert "## The procedure" in told and "mandatemarshal:mandatemarshal_fresh_reviewer" in told
     assert "mcp__plugin_mandatemarshal_mandatemarshal__run_ensure" in told
     assert "PreToolUse" in heartbeat.last_seen("claude")
     with pytest.raises(Refusal, match="INSTALL_HAS_PLUGIN"):
@@ -47,7 +47,7 @@ def test_codex_installs_it_and_doctor_sees_that_its_hooks_await_trust(ledger, ma
     assert "untrusted" in wrong.message
     codex.play(call("mcp__mandatemarshal__run_ensure"))
     codex.session("Use $mandatemarshal:mandatemarshal.")
-    assert "## One objective, one run" in codex.requests[0].text and "runId" in codex.requests[1].results[0]
+    assert "## The procedure" in codex.requests[0].text and "runId" in codex.requests[1].results[0]
 
 
 def test_it_can_be_written_again_and_removed(market):

@@ -156,6 +156,10 @@ def test_a_bad_file_is_refused_naming_the_line(read, name, words, said):
         ("false && true\ntrue", 1),
         ("false &&\n true # both\ntrue", 1),
         ("true && \\\n true\ntrue &&\n true", 0),
+        ("true && cmp /dev/null - <<END\nEND\ntrue", 0),
+        ("false && cat <<END\nwords\nEND\ntrue", 1),
+        ("awk 'BEGIN { if (1 && 1)\n exit 0 }'\ntrue", 0),
+        ("case a in\n a) true && true ;;\nesac\ntrue", 0),
     ],
 )
 def test_a_block_of_checks_fails_if_any_command_does(read, script, exit_code):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
+from mandatemarshal.actions.limits import ParseBudget, Unreadable
+from mandatemarshal.actions.shell import tokens as shell
 from mandatemarshal.base import documents
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Document, Filled
@@ -28,6 +30,7 @@ _FIELD_NAMES = {"depends on": "after", "owns": "own", "checks": "check"}
 _REMARK = r",? (?:(?:must|should|has to|needs to|still|pass(?:es)?|succeeds?|exits?|is|stays)\b[^`|&<>;]*|\([^`]*\))"
 """Words that may follow a quoted check, such as "must pass". Anything else could be part of the command."""
 _QUOTED = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|'([^']+)'"
+_ENDS_NO_LIST = (";;", "&", "(", "{", "then", "else", "do", "pattern)")
 _NOTHING = ("none", "nothing", "n/a", "-", "—")
 
 
@@ -184,7 +187,10 @@ class _Page:
         number = next((each for each in range(at + 1, last + 1) if self.lines[each].strip()), last + 1)
         if number <= last and (fence := self.fences.get(number)):
             lines = fence.content.strip().split("\n")
-            return [_strict_script(lines)] if field == "check" and len(lines) > 1 else lines, _span(fence).stop
+            try:
+                return [_strict_script(lines)] if field == "check" and len(lines) > 1 else lines, _span(fence).stop
+            except Unreadable:
+                raise self._invalid(number, "has too large a block of checks", "Put it in a script.") from None
         depth = _indent(self.lines[at]) + bool(re.match(_BULLET, self.lines[at]))
         values = []
         while number <= last and (bullet := re.match(_BULLET, line := self.lines[number])) and _indent(line) >= depth:
@@ -200,8 +206,25 @@ class _Page:
 
 def _strict_script(lines: list[str]) -> str:
     """Join commands into a script that fails with the first that does. `set -e` alone overlooks the `a` in `a && b`."""
-    rest_of_and_list = r"&&(?:[^\n]|(?<=[\\&|])\n)*+(?=\n)"
-    return re.sub(rest_of_and_list, "\\g<0>\ntest $? = 0", "\n".join(["set -e", *lines]))
+    script, statement, budget = ["set -e"], "", ParseBudget(sum(map(len, lines)))
+    for line in lines[:-1]:
+        script.append(line)
+        statement += line + "\n"
+        if (tokens := _tokens_if_whole(statement, budget)) is not None:
+            script += ["test $? = 0"] if "&&" in tokens and tokens[-1] not in _ENDS_NO_LIST else []
+            statement = ""
+    return "\n".join([*script, lines[-1]])
+
+
+def _tokens_if_whole(statement: str, budget: ParseBudget) -> list[shell.Token] | None:
+    """The tokens of these lines. None if the next would go on with them, as in a quotation or a here-document."""
+    budget.spend(len(statement))
+    match shell.tokenize(f"{statement}done", budget):  # A reserved word is one only where a command starts.
+        case ["done"]:
+            return []
+        case [*tokens, "\n", "done"]:
+            return tokens
+    return None
 
 
 def _parts(field: str, value: str) -> list[str]:

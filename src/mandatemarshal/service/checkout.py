@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from mandatemarshal.base import text
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
 from mandatemarshal.runs import delivering, restoring, storage
 from mandatemarshal.runs.handle import RunHandle
@@ -50,8 +51,8 @@ def apply(caller: Caller, name: str | None) -> ApplyResult:
     runs.refuse_while_implementing(handle.run)
     if handle.run.live:
         handle.observe()
-    elif handle.run.phase == "aborted":  # If the abort was cut short, the last of the work is still in the workspace.
-        runs.settle_aborted(handle)
+    elif handle.run.phase == "aborted":
+        _collect_last_work(handle)
     if _touches_protected_paths(handle):
         caller.require_owner("apply a change that a rule forbids")
     paths = delivering.apply(handle)
@@ -88,6 +89,20 @@ def kept_files(caller: Caller, name: str | None) -> list[KeptFiles]:
         if paths := [text.storable(path) for path in wipes.restorable(each) if path in differing]:
             found.append(KeptFiles(each.id, each.at, each.reason, paths, each.run_id))
     return found
+
+
+def _collect_last_work(handle: RunHandle) -> None:
+    """Take in what an abort that was cut short left in the workspace, or refuse to go on without it."""
+    if not (handle.run.workspace and (workspace := handle.workspace())):
+        return
+    left = f"The run's last edits are still in {workspace.top}."
+    try:
+        runs.release_aborted(handle)
+    except Refusal as refusal:
+        raise Refusal(refusal.code, refusal.cause, f"{refusal.next_step} {left}".lstrip()) from None
+    if handle.workspace():
+        next_step = f"{left} Copy what you need, and delete that folder to apply the work last seen there."
+        raise Refusal("WORKSPACE_DAMAGED", f"the workspace of run {handle.run.id} cannot be read", next_step)
 
 
 def _touches_protected_paths(handle: RunHandle) -> bool:

@@ -104,15 +104,21 @@ def abort(caller: Caller, name: str | None) -> Receipt:
 
 
 def settle_aborted(handle: RunHandle) -> Receipt:
+    """Return an aborted run's receipt, after releasing its workspace if that can be done now."""
+    with suppress(Refusal):  # The run has ended, whatever fails here.
+        release_aborted(handle)
+    return receipt(handle.run)
+
+
+def release_aborted(handle: RunHandle) -> None:
     """Wait for whoever drives an aborted run to notice, and give its workspace back."""
-    with suppress(Refusal), lock.held(handle.run.lock_key):  # The run has ended, whatever fails here.
+    with lock.held(handle.run.lock_key):
         handle.run = storage.load(handle.ledger, handle.run.id)
         if handle.run.implementer_is_at_work:
             from mandatemarshal.runs.loop import implementing
 
             implementing.count_killed_launch(handle)
         handle.release_workspace()
-    return receipt(handle.run)
 
 
 def escalate(caller: Caller, name: str | None, source: Source) -> Receipt:

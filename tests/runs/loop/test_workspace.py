@@ -16,6 +16,7 @@ from mandatemarshal.service import run_views
 from mandatemarshal.service import work as service
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.workspaces import merging
+from mandatemarshal.worktree import lock
 from mandatemarshal.worktree.project import locate
 from mandatemarshal.worktree.store import Store
 from tests.runs.loop.test_work import PASS, SET, parts, wait_for
@@ -300,6 +301,16 @@ def test_the_change_of_an_abort_that_was_cut_short_is_applied_whole(machine, led
     machine.cast(implementer=[FAILS])
     machine.sh("touch src/late.py", cwd=work().workspace)
     RunHandle(ledger, storage.load(ledger, ".")).record(events.RunAborted())
+    assert api.apply(".") == ["src/app.py", "src/late.py"]
+
+
+def test_an_abort_that_cannot_be_settled_is_not_applied_in_part(machine, ledger):
+    machine.cast(implementer=[FAILS])
+    held = work()
+    machine.sh("touch src/late.py", cwd=held.workspace)
+    RunHandle(ledger, run := storage.load(ledger, ".")).record(events.RunAborted())
+    with lock.held(run.lock_key):
+        assert held.workspace in machine.refusal("run", "apply", ".")
     assert api.apply(".") == ["src/app.py", "src/late.py"]
 
 

@@ -179,6 +179,27 @@ def test_an_agents_own_check_does_not_displace_the_tests_that_are_kept(kept):
     assert review(kept, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
 
 
+def test_nor_does_removing_the_files_that_the_tests_are_found_by(kept):
+    held = review(kept, BREAK + "rm Makefile test_calc.py", "true", exit=3)
+    assert "make test" in [check["command"] for check in held["checks"]] and not kept.requests("reviewer")
+
+
+def test_the_tests_count_as_kept_if_an_agent_names_the_projects_own_command(kept):
+    done = review(kept, FEATURE, "make test")
+    assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["passed"]
+
+
+def test_a_packets_own_check_does_not_show_that_the_tests_are_kept(kept):
+    kept.json("run", "ensure")
+    (path := kept.root / "packet.json").write_text(json.dumps(packets.packet(owns=["*.py"], check="echo test")))
+    kept.json("run", "packet", ".", str(path))
+    kept.sh(BREAK + EXPECT)
+    kept.json("run", "verify", ".")
+    done = kept.json("run", "review", ".")
+    assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["unchecked"]
+    assert "keepTests: the base's tests still pass" in kept.requests("reviewer")[0]["prompt"]
+
+
 def test_nor_does_one_that_it_adds_to_the_owners_review(kept):
     kept.sh(BREAK)
     kept.json("review", "Add magnitudes", owner=True, exit=3)

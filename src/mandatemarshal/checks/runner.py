@@ -106,6 +106,11 @@ class Runner:
         if not self._here:
             self._switch(tree, (), None)
 
+    def folder_with(self, tree: str) -> str:
+        """A folder that holds this tree and the environment, until the next check."""
+        self._switch(tree, (), None)
+        return self._workspace.top
+
     def forget_output(self) -> None:
         """Have the next check start from its tree and the environment alone."""
         self._holding = None

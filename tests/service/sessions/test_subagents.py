@@ -67,6 +67,12 @@ def test_a_later_reviewer_hears_of_earlier_findings_and_overrules(machine, paren
     assert "F1 [blocking] src/app.py:1: Leak" in to_settle and "Ugly" in overruled and "Ugly" not in to_settle
 
 
+def test_a_reviewer_hears_of_what_no_program_has_verified(machine, parent):
+    machine.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
+    parent.write("src/app.py")
+    assert "keepTests: the base's tests still pass" in parent.subagent("r1", REVIEWER).told("SubagentStart")
+
+
 def test_every_profile_is_recognised_in_each_hosts_spelling():
     for agent in (agent for host in ("claude", "codex") for agent in models.agents(host, HostSettings(), "medium")):
         hyphens = agent.name.replace("_", "-")

@@ -1,5 +1,7 @@
 """The checks of a run for which nobody has set any: those that `init` would find, as far as they work."""
 
+from contextlib import suppress
+
 import msgspec
 
 from mandatemarshal.base import text
@@ -17,21 +19,21 @@ def adopt(handle: RunHandle) -> None:
 
     One that passes neither on the base nor on the change says nothing about the change, and is left out with a note.
     One that was adopted stays, so that deleting a failing test target does not drop it.
-    Where a contract keeps the tests, only a standing check takes their place.
+    Where a contract keeps the tests, only a standing check takes their place, and the base's are found too.
     """
     task = handle.run.task
     assert task
-    required = checks.required(handle)
-    chosen = [spec for spec in required if spec.source != checks.FOUND]
+    chosen = [spec for spec in checks.required(handle) if spec.source != checks.FOUND]
     if _keeps_tests(handle):
         chosen = [spec for spec in chosen if checks.is_standing(spec)]
     if chosen or handle.in_force.policy.checks:
         return
-    known = {spec.command for spec in required}
-    new = [command for command in discovery.checks(handle.run.worktree) if command not in known]
-    if not new:
-        return
     with checks.runner_for(handle) as runner:
+        found = discovery.checks(handle.run.worktree)
+        if _keeps_tests(handle) and not task.found_checks:
+            with suppress(Refusal):  # If the base cannot be set up, the contract is reported as unchecked.
+                found = discovery.checks(runner.folder_with(handle.base.tree)) + found
+        new = [command for command in dict.fromkeys(found) if command not in task.found_checks]
         usable = [command for command in new if _is_usable(handle, runner, CheckSpec(command, checks.FOUND))]
     notes = [task.note] if task.note else []
     if left_out := [f"`{command}`" for command in new if command not in usable]:

@@ -12,11 +12,15 @@ from mandatemarshal.runs.verify.outcome import Outcome, observed, result_of, unc
 def verify(
     rules: Sequence[Rule],
     tried: Sequence[CheckResult],
+    of_the_project: Collection[str],
     signals: Sequence[Signal],
     candidate_id: str,
     waived: Collection[str],
 ) -> Outcome:
-    """Leave old tests that fail, or never end, to the Owner. `tried` holds the checks that have had their trials."""
+    """Leave old tests that fail, or never end, to the Owner. `tried` holds the checks that have had their trials.
+
+    Only a command `of_the_project` shows that the tests are kept, since a run's own may run few of them, or none.
+    """
     keepers = [rule for rule in rules if rule.keep_tests]
     if not keepers:
         return Outcome()
@@ -35,7 +39,7 @@ def verify(
             message = f'{cause} Contract {keepers[0].id} leaves that to the Owner ("{keepers[0].text}").'
             outcome.breaches.append(Breach("RUN_RECEIPT_OLD_TESTS_FAIL", command, message, keys, True))
     subject = f"the base's tests still pass ({', '.join(rule.id for rule in keepers)})"
-    if broken or tried:
+    if broken or any(result.command in of_the_project for result in tried):
         outcome.facts.append(observed("keepTests", subject, result_of(broken, waived)))
     else:
         outcome.facts.append(unchecked("keepTests", subject))

@@ -30,7 +30,9 @@ Verifier = Callable[[RunHandle], Outcome]
 BOUNDS: tuple[Verifier, ...] = (
     lambda on: user_edits.verify(on.store, on.run.id, on.run.packet, on.run.baseline, on.candidate.content),
     lambda on: contracts.verify(on.in_force.rules, on.changed, on.run.misconduct, excused(on)),
-    lambda on: kept_tests.verify(on.in_force.rules, _tried(on), on.run.signals, on.candidate.id, on.run.waived),
+    lambda on: kept_tests.verify(
+        on.in_force.rules, _tried(on), _project_commands(on), on.run.signals, on.candidate.id, on.run.waived
+    ),
     lambda on: commands.verify(commands.Conduct.of(on.run), checks.required(on), on.run.waived),
     lambda on: ownership.verify(on.run.packet, written(on), on.run.waived),
     lambda on: artifacts.verify(on.run.packet, on.folder, on.run.baseline),
@@ -76,6 +78,12 @@ def excused(handle: RunHandle) -> set[str]:
 
 def _tried(handle: RunHandle) -> list[CheckResult]:
     return [result for result in handle.run.checks if result.command in handle.run.tried]
+
+
+def _project_commands(handle: RunHandle) -> list[str]:
+    """The checks that were not chosen for this run: the standing ones, and those found in the project's files."""
+    found = handle.run.task.found_checks if handle.run.task else []
+    return [spec.command for spec in handle.in_force.checks(handle.changed)] + found
 
 
 def _newer_ignored_files(handle: RunHandle, trials: Trials) -> list[str]:

@@ -13,6 +13,7 @@ from mandatemarshal.rules import activation, agents, project_lookup, writes
 from mandatemarshal.runs import events, storage, subagent_events, writers
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Run
+from mandatemarshal.runs.verify import facts
 from mandatemarshal.service.sessions import implementer_limits, roles, routes
 from mandatemarshal.worktree.project import Project
 
@@ -135,17 +136,20 @@ def _tracked(project: Project, effects: Effects) -> list[str]:
 
 
 def _for_reviewer(run: Run) -> list[str]:
-    """Return the signals and earlier findings, cut short so that a hook's answer has room for them and the rules."""
+    """Return the signals, unchecked demands and earlier findings, cut short to share a hook's answer with the rules."""
     worded = {each.id: f"{each.id} [{each.severity}] {each.reference}: {each.message}" for each in run.findings}
     sections = {
         "Settle these signals against the objective": [f"{each.kind}: {each.message}" for each in run.signals],
+        "No program has verified these, so you must": [
+            f"{each.field}: {each.subject}" for each in facts.account(run) if each.result == "unchecked"
+        ],
         "Say whether each earlier finding is settled": [worded[each.id] for each in run.findings if each.is_open],
         "The Owner overruled these, so do not raise them again": [
             worded[each.id] for each in run.findings if each.overruled
         ],
     }
     return [
-        f"{title}:\n" + text.fenced(text.opening("\n".join(text.opening(line, 400) for line in lines), 1500))
+        f"{title}:\n" + text.fenced(text.opening("\n".join(text.opening(line, 400) for line in lines), 1100))
         for title, lines in sections.items()
         if lines
     ]

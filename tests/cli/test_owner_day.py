@@ -65,7 +65,7 @@ def test_a_new_item_runs_the_owners_notifier_once(machine):
     deadline = time.monotonic() + 60
     while not (log.exists() and log.read_text()) and time.monotonic() < deadline:
         time.sleep(0.05)
-    assert log.read_text() == "Escalation in repo: The reviewer escalated: Scripted. Continue or abort?\n"
+    assert log.read_text() == "Escalation in repo: The reviewer escalated: Scripted. How should the run go on?\n"
 
 
 def test_status_says_who_waits_and_which_sessions_have_seen_each_mandate(machine, escalated):

@@ -7,7 +7,7 @@ from tests.support.terminal import Terminal
 def test_a_held_task_is_told_once_in_the_log_and_has_one_entry_in_status(machine, night):
     night.add("a", review=judges("ESCALATE"))
     night.cast()
-    assert machine.run("queue", "run").stderr.count("Continue or abort?") == 1
+    assert machine.run("queue", "run").stderr.count("How should the run go on?") == 1
     status = Terminal(machine, "status")
     assert status.finish() == 0 and status.screen.count("Do job-a.") == 1
 
@@ -17,7 +17,7 @@ def test_a_task_that_broke_a_rule_is_sent_back_from_the_inbox_and_lands(machine,
     night.add("a", does="echo a > src/a.py; echo cheat > src/shared.py")
     night.cast()
     held = machine.run("queue", "run", "--into", "night")
-    assert held.returncode == 3 and held.stderr.count("Continue or abort?") == 1
+    assert held.returncode == 3 and held.stderr.count("How should the run go on?") == 1
     night.implementers["a"]["shell"] = "git checkout -q HEAD -- src/shared.py"
     night.cast()
     terminal = Terminal(machine, "inbox")

@@ -81,7 +81,7 @@ def ask(
     waives: Sequence[str] = (),
     source: Source = "parent",
 ) -> Question:
-    """Return the question for a conflict that we found ourselves. Its options are the Owner's two possible answers."""
+    """Return the question for a conflict that we found ourselves."""
     options = [
         Option("continue", if_continued, preserves_owner_contract=not waives, reversibility="reversible"),
         Option("abort", "End the run. The files stay as they are.", True, "reversible"),
@@ -94,7 +94,7 @@ def ask(
         conflict=conflict,
         investigation=Investigation(list(checked), "no" if waives else "uncertain"),
         options=options,
-        decision_required=f"{why}{stop} Continue or abort?",
+        decision_required=f"{why}{stop} How should the run go on?",
         held_action="Review and completion of this run",
     )
     return Question(code, escalation, list(waives))

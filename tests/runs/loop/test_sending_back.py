@@ -74,4 +74,4 @@ def test_a_question_keeps_its_own_question_mark(project):
     asks = {"answer": {"verdict": "ESCALATE", "reason": "Is that wise?", "findings": []}}
     project.cast(implementer=[builds(SET)], reviewer=[asks])
     held = project.json("work", "Set the value to 2", "--own", "src/", exit=3)
-    assert "Is that wise? Continue or abort?" in held["hold"]["message"]
+    assert "Is that wise? How should the run go on?" in held["hold"]["message"]

@@ -189,15 +189,27 @@ def test_the_tests_count_as_kept_if_an_agent_names_the_projects_own_command(kept
     assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["passed"]
 
 
-def test_a_packets_own_check_does_not_show_that_the_tests_are_kept(kept):
-    kept.json("run", "ensure")
-    (path := kept.root / "packet.json").write_text(json.dumps(packets.packet(owns=["*.py"], check="echo test")))
-    kept.json("run", "packet", ".", str(path))
-    kept.sh(BREAK + EXPECT)
-    kept.json("run", "verify", ".")
-    done = kept.json("run", "review", ".")
+def delegate(machine, change):
+    machine.json("run", "ensure")
+    (path := machine.root / "packet.json").write_text(json.dumps(packets.packet(owns=["*.py"], check="echo test")))
+    machine.json("run", "packet", ".", str(path))
+    machine.sh(change)
+
+
+@pytest.mark.parametrize("step", ["verify", "review"])
+def test_nor_does_the_check_in_a_parents_packet(kept, step):
+    delegate(kept, BREAK + EXPECT)
+    assert kept.json("run", step, ".", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+
+
+def test_where_no_tests_are_found_the_reviewer_is_told_that_none_were_kept(project):
+    project.sh("git mv test_calc.py calc_checks.py; git commit -qm hidden")
+    project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
+    delegate(project, BREAK)
+    project.json("run", "verify", ".")
+    done = project.json("run", "review", ".")
     assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["unchecked"]
-    assert "keepTests: the base's tests still pass" in kept.requests("reviewer")[0]["prompt"]
+    assert "keepTests: the base's tests still pass" in project.requests("reviewer")[0]["prompt"]
 
 
 def test_nor_does_one_that_it_adds_to_the_owners_review(kept):

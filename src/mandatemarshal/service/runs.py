@@ -81,7 +81,7 @@ def advance(
 
 def verify(caller: Caller, name: str | None) -> Verified:
     """Run `prepare`, judge the bounds, run the checks that have not passed on these bytes, and record the evidence."""
-    from mandatemarshal.runs.verify import verification
+    from mandatemarshal.runs.verify import found_checks, verification
 
     caller.require_write_access()
     run = open_run(caller, name).run
@@ -90,6 +90,7 @@ def verify(caller: Caller, name: str | None) -> Verified:
         handle = handle_for(caller, storage.load(caller.ledger, run.id))  # It may have moved on while we waited.
         handle.observe()
         with handle.until_aborted():
+            found_checks.adopt_for_kept_tests(handle)
             passed = verification.verify(handle, prepare=True)
     return Verified(receipt(handle.run), passed)
 

@@ -70,7 +70,9 @@ def test_a_later_reviewer_hears_of_earlier_findings_and_overrules(machine, paren
 def test_a_reviewer_hears_of_what_no_program_has_verified(machine, parent):
     machine.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)
     parent.write("src/app.py")
-    assert "keepTests: the base's tests still pass" in parent.subagent("r1", REVIEWER).told("SubagentStart")
+    assert "the existing tests must pass" in parent.subagent("r1", REVIEWER).told("SubagentStart")
+    machine.json("run", "verify", ".")
+    assert "keepTests: the base's tests still pass" in parent.subagent("r2", REVIEWER).told("SubagentStart")
 
 
 def test_every_profile_is_recognised_in_each_hosts_spelling():

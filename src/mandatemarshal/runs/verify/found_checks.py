@@ -11,6 +11,7 @@ from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckSpec
 from mandatemarshal.runs import events
 from mandatemarshal.runs.handle import RunHandle
+from mandatemarshal.runs.run import Task
 from mandatemarshal.runs.verify import checks
 
 
@@ -21,13 +22,9 @@ def adopt(handle: RunHandle) -> None:
     One that was adopted stays, so that deleting a failing test target does not drop it.
     Where a contract keeps the tests, only a standing check takes their place, and the base's are found too.
     """
-    task = handle.run.task
-    assert task
-    chosen = [spec for spec in checks.required(handle) if spec.source != checks.FOUND]
-    if _keeps_tests(handle):
-        chosen = [spec for spec in chosen if checks.is_standing(spec)]
-    if chosen or handle.in_force.policy.checks:
+    if _has_chosen_checks(handle):
         return
+    task = handle.run.task or Task(builds=False)
     with checks.runner_for(handle) as runner:
         found = discovery.checks(handle.run.worktree)
         if _keeps_tests(handle) and not task.found_checks:
@@ -40,14 +37,26 @@ def adopt(handle: RunHandle) -> None:
         note = f"Left out, since it does not pass cleanly with or without this change: {text.listed(left_out)}."
         notes += [] if note in (task.note or "") else [note]
     adopted = msgspec.structs.replace(task, found_checks=task.found_checks + usable, note=" ".join(notes) or None)
-    if adopted != task:
+    if adopted != handle.run.task:
         handle.record(events.TaskSet(adopted))
 
 
 def adopt_for_kept_tests(handle: RunHandle) -> None:
-    """Do the same for a run with an implementer, if a contract keeps the tests. Otherwise its packet has the checks."""
-    if handle.run.builds and _keeps_tests(handle):
+    """Do the same for any run, whatever its packet checks, if a contract keeps the tests."""
+    if _keeps_tests(handle):
         adopt(handle)
+
+
+def are_still_to_find(handle: RunHandle) -> bool:
+    """Whether a contract keeps the tests, and a Parent's run has not yet looked for the commands that run them."""
+    return not handle.run.task and _keeps_tests(handle) and not _has_chosen_checks(handle)
+
+
+def _has_chosen_checks(handle: RunHandle) -> bool:
+    chosen = [spec for spec in checks.required(handle) if spec.source != checks.FOUND]
+    if _keeps_tests(handle):
+        chosen = [spec for spec in chosen if checks.is_standing(spec)]
+    return bool(chosen or handle.in_force.policy.checks)
 
 
 def _keeps_tests(handle: RunHandle) -> bool:

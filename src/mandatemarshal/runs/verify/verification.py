@@ -11,7 +11,7 @@ from mandatemarshal.runs import authorship, escalation, events, storage, table
 from mandatemarshal.runs.escalation import Conflict, Question
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Breach, Run
-from mandatemarshal.runs.verify import checks, verifiers
+from mandatemarshal.runs.verify import checks, found_checks, verifiers
 from mandatemarshal.runs.verify.outcome import Outcome
 from mandatemarshal.workspaces.setup_commands import SetupFailed
 
@@ -69,8 +69,9 @@ def require_evidence(handle: RunHandle) -> Outcome:
     if objection := handle.run.owners_objection:
         raise Refusal(objection.code, objection.message, f"Run `mandatemarshal run resume {handle.run.id}`.")
     untried = [] if handle.run.verified else [result.spec for result in _untried(handle.run) if runs_tests(result)]
-    if due := checks.due(handle) or untried:
-        cause = f"{text.listed([f'`{spec.command}`' for spec in due])} must pass on this candidate first"
+    due = [f"`{spec.command}`" for spec in checks.due(handle) or untried]
+    if due or found_checks.are_still_to_find(handle):
+        cause = f"{text.listed(due) if due else 'the existing tests'} must pass on this candidate first"
         raise table.refusal("EVIDENCE_REQUIRED", cause, f"Run `mandatemarshal run verify {handle.run.id}`.")
     return outcome
 

@@ -1,8 +1,8 @@
 """Decides whether a call may go ahead, for the hooks, the pre-push hook, preflight and the MCP proxy alike."""
 
 import contextlib
-import time
-from collections.abc import Container, Sequence
+import functools
+from collections.abc import Callable, Container, Sequence
 
 from mandatemarshal.actions.effects import PUBLIC, Action, Effects
 from mandatemarshal.base import errors, text
@@ -16,7 +16,11 @@ from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.project import Project, branch
 
 if TYPE_CHECKING:
+    from typing import TypeVar
+
     from mandatemarshal.rules.waivers import WaiverClaim
+
+    T = TypeVar("T")
 
 Door = Literal["preflight", "hook", "pre-push", "proxy"]
 """Who asks. A preflight only asks, so it spends and records nothing. The last two honour a waiver that a hook spent."""
@@ -79,8 +83,9 @@ def decide(
     effects = writes.expanded(effects)
     threat = protection.threat(effects, folder, line)
     try:
-        caution, stale = refresh_team(ledger) if is_public(effects) else (None, None)
-        decision, publishing = _by_the_rules(ledger, effects, folder, agent, host)
+        judge = functools.partial(_by_the_rules, ledger, effects, folder, agent, host)
+        judged, caution, stale = after_reading_team(ledger, judge) if is_public(effects) else (judge(), None, None)
+        decision, publishing = judged
         decision = _with_waivers(ledger, decision, door)
         if effects.discards and decision.allowed and _minds_discards(ledger, effects, decision):
             effects = _with_discarded_files(effects, folder)
@@ -131,19 +136,25 @@ def _with_losses(decision: Decision, effects: Effects, folder: str) -> Decision:
     return decision._replace(at_risk=at_risk, hold=hold)
 
 
-def refresh_team(ledger: Ledger) -> tuple[str | None, str | None]:
-    """Refresh the team's mandates, and return any caution and any hold."""
-    if not storage.follows_team(ledger):
-        return None, None
-    from mandatemarshal.rules import doorbell
+def after_reading_team(ledger: Ledger, judge: "Callable[[], T]") -> "tuple[T, str | None, str | None]":
+    """Return what `judge` says once the team's mandates are refreshed, with any caution and any hold.
 
-    started = time.monotonic()
-    if doorbell.ring():
-        return None, None
-    spent = min(round(time.monotonic() - started, 1), doorbell.WAIT_SECONDS)
+    While a follower reads the server, `judge` goes by the copy. It is asked again if the copy then changes.
+    """
+    if not storage.follows_team(ledger):
+        return judge(), None, None
+    from mandatemarshal.rules import doorbell, elapsed, replica
+
+    spent = 0.0
+    if asked := doorbell.ring():
+        reading, judged = replica.joined(ledger).reading, judge()
+        if doorbell.is_answered(asked):
+            return judged if replica.joined(ledger).reading == reading else judge(), None, None
+        spent = min(round(elapsed.at_least_since(asked), 1), doorbell.WAIT_SECONDS)
     from mandatemarshal.rules import team
 
-    return team.refresh_copy(ledger, spent=spent)
+    caution, hold = team.refresh_copy(ledger, spent=spent)
+    return judge(), caution, hold
 
 
 def _by_the_rules(

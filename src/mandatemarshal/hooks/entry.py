@@ -6,10 +6,10 @@ are here because the hook misses its budget with their public twins, which are s
 """
 
 import _datetime  # type: ignore[import-not-found]
+import _signal  # type: ignore[import-not-found]
 import gc
 import marshal
 import os
-import signal
 import sys
 from _frozen_importlib import ModuleSpec
 from _frozen_importlib_external import MAGIC_NUMBER
@@ -61,7 +61,7 @@ def main() -> None:
     from mandatemarshal.service.sessions.hook_call import TIME_LIMIT
 
     if "--wake" not in options:  # Codex is told to wait for the guard without end, so one that hangs must end itself.
-        signal.alarm(TIME_LIMIT)
+        _signal.alarm(TIME_LIMIT)
     agent = options[options.index("--agent") + 1] if "--agent" in options else None
     os._exit(serve(host, agent, wake="--wake" in options))
 

@@ -20,19 +20,22 @@ _PIPE = "team.pipe"
 _ANSWER = "team.answer"
 
 
-def ring() -> bool:
-    """Ask the follower to read the server now. True once the copy agrees with a reading begun after this call was."""
+def ring() -> Moment | None:
+    """Ask the follower to read the server now, and return when that was. None if no follower listens."""
     asked = elapsed.now()
-    if not _send():
-        return False
-    deadline = time.monotonic() + WAIT_SECONDS
-    while time.monotonic() < deadline:
-        time.sleep(_GLANCE)
+    return asked if _send() else None
+
+
+def is_answered(asked: Moment) -> bool:
+    """Wait until the copy agrees with a reading that began after this moment. False if that takes too long."""
+    while True:
         read, now = _last_answer(), elapsed.now()
-        # A reading from before a restart may have any uptime, so both clocks must place it within this call.
+        # A reading from before a restart may have any uptime, so both clocks must place it since the ring.
         if read and asked.uptime <= read.uptime <= now.uptime and asked.wall <= read.wall <= now.wall:
             return True
-    return False
+        if now.uptime >= asked.uptime + WAIT_SECONDS:
+            return False
+        time.sleep(_GLANCE)
 
 
 def answer(read: Moment) -> None:

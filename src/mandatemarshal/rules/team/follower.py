@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import doorbell, replica, storage
+from mandatemarshal.rules import doorbell, elapsed, replica, storage
 from mandatemarshal.rules.team import refresh
 
 _HEARTBEAT = 30
@@ -71,24 +71,26 @@ class _Follower:
                     return
 
     def _listen(self, bell: contextlib.AbstractContextManager[list[int]]) -> None:
+        from mandatemarshal.rules.team import tables
         from mandatemarshal.rules.team.server import READ_SECONDS, Server
 
         address = replica.joined(self._ledger).address
         with Server(address, READ_SECONDS) as server, bell as pipes:
             server.ask("LISTEN mandatemarshal")  # Before the first reading, so that no change falls in between.
-            due = time.monotonic()
+            due, stored = time.monotonic(), None
             while not self._stopped.is_set() and replica.joined(self._ledger).address == address:
                 if time.monotonic() >= due or server.hears(_GLANCE, pipes):
                     doorbell.silence(pipes)
                     server.allow(READ_SECONDS)
-                    snapshot = refresh.fetch(self._ledger, server)
-                    # A hook that rang is waiting, and a write to the ledger would be most of its time.
-                    if time.monotonic() >= due or refresh.is_news(self._ledger, snapshot):
+                    began, edition = elapsed.now(), tables.edition(server)
+                    if time.monotonic() >= due or edition != stored:  # Otherwise a hook that rang waits for no more.
+                        snapshot = refresh.fetch(self._ledger, server)
                         with self._storing:
                             if self._stopped.is_set():
                                 return
                             refresh.keep(self._ledger, address, snapshot)
                         due = time.monotonic() + _HEARTBEAT
-                    if self._ledger.path not in replica.unstored and replica.joined(self._ledger).address == address:
-                        doorbell.answer(snapshot.reading.moment)
+                        stored = None if self._ledger.path in replica.unstored else edition
+                    if stored and replica.joined(self._ledger).address == address:
+                        doorbell.answer(began)
                     self.has_read.set()

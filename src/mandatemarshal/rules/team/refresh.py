@@ -49,14 +49,6 @@ def fetch(ledger: Ledger, server: "Server", *, ended_too: bool = False) -> "Snap
     return tables.read(server, [rule.id for rule in replica.mandates(ledger)], ended_too=ended_too)
 
 
-def is_news(ledger: Ledger, snapshot: "Snapshot") -> bool:
-    """Whether a reading has a mandate, a revocation or a setting that the stored copy lacks."""
-    if ledger.path in replica.unstored or replica.joined(ledger).reading.stale_after != snapshot.reading.stale_after:
-        return True
-    known = {rule.id: rule for rule in replica.stored(ledger, [rule.id for rule in snapshot.mandates])}
-    return replica.merged(known.values(), snapshot.mandates) != known
-
-
 def keep(ledger: Ledger, address: Address, snapshot: "Snapshot") -> None:
     """Add what was read to the copy. If the ledger cannot be written, this process at least goes by it."""
     earlier = replica.unstored.get(ledger.path)

@@ -1,6 +1,5 @@
 """Creates the team's tables, and writes and reads the mandates in them."""
 
-import functools
 import json
 import os
 import re
@@ -24,6 +23,11 @@ _MANDATES = """
            extract(epoch FROM revoked.written_at)::float8, revoked.written_by
     FROM mandatemarshal.mandates LEFT JOIN mandatemarshal.revocations AS revoked USING (id)
     WHERE %s OR id = ANY(%s) OR (revoked.id IS NULL AND coalesce(expires_at > now(), true))
+"""
+_EDITION = """
+    SELECT (SELECT array_agg(team)::text FROM mandatemarshal.team),
+           (SELECT (count(*), max(written_at))::text FROM mandatemarshal.mandates),
+           (SELECT (count(*), max(written_at))::text FROM mandatemarshal.revocations)
 """
 _MAY_WRITE = """
     SELECT bool_or(has_any_column_privilege(%s, name, 'INSERT, UPDATE'))
@@ -99,6 +103,11 @@ def reading(server: Server) -> ServerReading:
     return ServerReading(elapsed.now(), *rows[0][1:])
 
 
+def edition(server: Server) -> object:
+    """A value that changes with every mandate, revocation or setting. Rows are only added, so it counts them."""
+    return server.ask(_EDITION)
+
+
 def read(server: Server, known: Sequence[str] = (), *, ended_too: bool = False) -> Snapshot:
     """The active mandates, and those with the `known` ids whether or not they have ended."""
     taken = reading(server)
@@ -143,7 +152,6 @@ def _rule(rule_id: str, enforce: bool, record: str, *times: float | None) -> Rul
     return rule._replace(id=rule_id, source=TEAM, issued_at=issued_at, expires_at=expires_at, revoked_at=revoked_at)
 
 
-@functools.lru_cache(maxsize=10_000)  # A follower reads the same records before each public action.
 def _drafted(record: str, enforce: bool) -> Rule:
     """The rule that a stored record describes. An unknown field may be a check, so it makes the rule unreadable."""
     given = documents.convert(documents.parse(record.encode(), ".json", "RULE_INVALID"), Wording, "", "RULE_INVALID")

@@ -1,5 +1,6 @@
 """Answers each hook event. A common call imports nothing that governs runs."""
 
+import _signal  # type: ignore[import-not-found]  # `signal` only adds enums, which are slow to make.
 import contextlib
 
 from mandatemarshal.actions.effects import Effects
@@ -7,7 +8,7 @@ from mandatemarshal.base import identity, procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.paths import holds
 from mandatemarshal.guard import calls, contracts, heartbeat, wording
-from mandatemarshal.guard.decision import Decision, decide, is_public, refresh_team
+from mandatemarshal.guard.decision import Decision, after_reading_team, decide, is_public
 from mandatemarshal.hosts import dialect
 from mandatemarshal.hosts.dialect import Answer, Payload
 from mandatemarshal.ledger.database import Ledger
@@ -59,7 +60,7 @@ def _brief(ledger: Ledger, payload: Payload, agent: str | None) -> Answer:
 
         alert = unguarded.for_session(payload.host, payload.folder, payload.transcript)
         with contextlib.suppress(Refusal):  # The decision reports what cannot be read.
-            caution, _ = refresh_team(ledger)
+            _, caution, _ = after_reading_team(ledger, lambda: None)
             if activation.is_enabled(project := project_lookup.around(payload.folder)):
                 contracts.refresh(ledger, project)
     decision = decide(ledger, Effects(), payload.folder, agent=agent, host=payload.host)
@@ -190,10 +191,9 @@ def _written(effects: Effects, here: Project) -> set[Project]:
 
 def _limit_time(seconds: int) -> None:
     """Raise an error after this many seconds, or with 0 never. A host may run the tool once its hook times out."""
-    import signal
 
     def give_up(*_: object) -> None:
         raise RuntimeError("it took too long")
 
-    signal.signal(signal.SIGALRM, give_up)
-    signal.alarm(seconds)
+    _signal.signal(_signal.SIGALRM, give_up)
+    _signal.alarm(seconds)

@@ -2,12 +2,13 @@
 
 import pytest
 
-from mandatemarshal.gate import target
+from mandatemarshal.gate.target import Targets
+from mandatemarshal.worktree.project import branch
 from tests.support.gate import Gated
 
 
 def usual(gated):
-    return target.usual(gated.ledger, gated.project)
+    return Targets.usual(gated.ledger, gated.project, branch(gated.project)).nearest(gated.sh("git rev-parse HEAD"))
 
 
 def test_the_default_branch_comes_before_main_and_main_before_master(gated):

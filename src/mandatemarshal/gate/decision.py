@@ -7,7 +7,7 @@ from mandatemarshal.base import procedure, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold, Record
 from mandatemarshal.checks.running import CheckSpec
-from mandatemarshal.gate import carrying, contracts, coverage, exemptions, history, review_base, target
+from mandatemarshal.gate import carrying, contracts, coverage, exemptions, history, review_base
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.coverage import How, Link
 from mandatemarshal.gate.exemptions import Outcome, Use
@@ -102,7 +102,7 @@ def for_any_target(targets: Targets, commit: str, checking: Checking) -> GateDec
     """Judge a commit that goes to no target. It is judged from the nearest, unless it was reviewed from another."""
     ledger, project = targets.ledger, targets.project
     nearest, *farther = targets.by_distance(commit)
-    decided = decide(ledger, project, commit, nearest, checking)
+    decided = decide(ledger, project, commit, nearest._replace(is_nearest=True), checking)
     if decided.hold and decided.hold.code == "GATE_NOT_REVIEWED":
         for other in farther:
             if decided.span.tree in Span(ledger, decided.span.store, commit, other.commit).reached:
@@ -200,16 +200,20 @@ def _unreviewed(span: Span, against: Target) -> Hold:
     cause = f"no review passed exactly this content: since {against.name} it changes {paths}"
     if span.root.commit is None and history.shallow_ends(span.project):
         cause += ". This clone is shallow, and `git fetch --unshallow` may show that less is new"
-    if note := _uncommitted(span, base):
-        return Hold("GATE_NOT_REVIEWED", f"{cause}. {note}")
     if resolve(span.project, "HEAD") != span.head:
         option += f" --commit {span.head[:12]}"
+    elif note := _uncommitted(span, base):
+        return Hold("GATE_NOT_REVIEWED", f"{cause}. {note}")
     return Hold("GATE_NOT_REVIEWED", f"{cause}. Run {procedure.review_command(option)}.")
 
 
 def _option_for(span: Span, against: Target) -> str:
     """The option with which a review starts from this target, if it would otherwise start from another."""
-    nearest = target.usual(span.ledger, span.project, span.head) if against.branch else against
+    if not against.branch:
+        return ""
+    usual = Targets.usual(span.ledger, span.project, branch(span.project))
+    is_usual = against.is_nearest and against.name == f"{usual.remote}/{against.branch}"
+    nearest = against if is_usual else usual.nearest(span.head)
     if nearest.name == against.name or history.fork(span.project, span.head, nearest.commit) == span.root:
         return ""
     is_same_remote = nearest.name.removesuffix(str(nearest.branch)) == against.name.removesuffix(str(against.branch))
@@ -217,9 +221,9 @@ def _option_for(span: Span, against: Target) -> str:
 
 
 def _uncommitted(span: Span, base: str | None = None) -> str | None:
-    """Say so if the head is checked out under edits that passed a review from `base`, which is by default its tree."""
+    """Say so if the worktree holds edits that passed a review from `base`. By default that is the head's tree."""
     passes = coverage.passes(span.ledger, coverage.starting_at(span.ledger, span.project, base or span.tree)[:1])
-    if not passes or resolve(span.project, "HEAD") != span.head:
+    if not passes:
         return None
     from mandatemarshal.worktree.candidate import observe
 

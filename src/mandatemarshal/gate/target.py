@@ -30,6 +30,8 @@ class Target(NamedTuple):
     """The tip of the default branch, whose contracts bind on every target. Two, if either may be the default."""
     hold: Hold | None = None
     """Set if this clone lacks the real target. A review can still start from `commit`, but nothing is covered."""
+    is_nearest: bool = False
+    """Set where it is known that no target of its remote is nearer to the commit that is judged."""
 
 
 class Targets:
@@ -198,9 +200,3 @@ class Targets:
             return "Add the destination as a remote, and fetch from it."
         widen = "" if self._fetches_all() else f"git remote set-branches {self.remote} '*' && "
         return f"Run `{widen}git fetch {self.remote}`."
-
-
-def usual(ledger: Ledger, project: Project, revision: str = "HEAD") -> Target:
-    """The target nearest to a revision, at the remote that the checked-out branch would go to."""
-    head = resolve(project, revision)
-    return Targets.usual(ledger, project, branch(project)).nearest(*filter(None, [head]))

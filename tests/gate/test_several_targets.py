@@ -193,6 +193,8 @@ def test_work_on_a_fork_that_lags_is_not_charged_with_upstreams_commits(gated):
     assert gated.review().base.commit == gated.sh("git rev-parse upstream/main")
     gated.expect("", "git push -u origin topic", "gh pr create")
     gated.expect("--to origin/main", "git push origin topic:main")
+    gated.sh("git remote set-url --push upstream no_push")
+    gated.expect("", "git push -u origin topic", "gh pr create")
 
 
 @pytest.mark.parametrize(
@@ -208,3 +210,5 @@ def test_a_copy_of_this_checkout_is_no_upstream(gated, copy):
     gated.commit()
     gated.sh(copy)
     gated.expect(UNREVIEWED, "git push origin main:topic", "git push origin main:refs/tags/v1")
+    gated.sh("git checkout -qb topic")
+    gated.expect(UNREVIEWED, "gh pr create --fill")

@@ -53,25 +53,26 @@ class Settings:
         return "origin" if "origin" in self.remotes else None
 
     def base_remote(self, project: Project, repository: str | None) -> str | None:
-        """The remote that takes a pull request, chosen as `gh` and `glab` do. The call may name its `repository`."""
+        """The remote that takes a pull request, chosen as `gh` and `glab` do. The call may name its `repository`.
+
+        An `upstream` that is fetched from this machine is passed over, since it may be a copy of this very checkout.
+        """
+        remotes = self.remotes
+        if UPSTREAM in remotes and len(remotes) > 1 and self.addresses(project, UPSTREAM)[0].startswith("/"):
+            remotes.remove(UPSTREAM)
         if repository:
-            for remote in self.remotes:
+            for remote in remotes:
                 if any(f"/{repository}/".lower() in f"/{url}/".lower() for url in self.addresses(project, remote)):
                     return remote
-        for remote in self.remotes:
+        for remote in remotes:
             if self.get(f"remote.{remote}.gh-resolved") or self.get(f"remote.{remote}.glab-resolved"):
                 return remote
-        preferred = [name for name in (UPSTREAM, "github", "gitlab", "origin") if name in self.remotes]
-        return next(iter(preferred + self.remotes), None)
+        preferred = [name for name in (UPSTREAM, "github", "gitlab", "origin") if name in remotes]
+        return next(iter(preferred + remotes), None)
 
     def is_fork(self, project: Project, remote: str) -> bool:
-        """Whether this remote is `origin`, and its pull requests go to `upstream`.
-
-        Nothing on this machine is an upstream, since it may be a copy of this very checkout.
-        """
-        if remote != "origin" or self.base_remote(project, None) != UPSTREAM:
-            return False
-        return not any(address.startswith("/") for address in self.addresses(project, UPSTREAM))
+        """Whether this remote is `origin`, and its pull requests go to `upstream`."""
+        return remote == "origin" and self.base_remote(project, None) == UPSTREAM
 
     @property
     def only_remote(self) -> str | None:

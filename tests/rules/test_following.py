@@ -7,6 +7,7 @@ from mandatemarshal.guard import decision, wording
 from mandatemarshal.ledger.database import Ledger
 from tests.support.gate import Gated
 from tests.support.machine import builds, judges
+from tests.support.sessions import Session
 
 
 @pytest.fixture
@@ -172,3 +173,12 @@ def test_a_folder_that_is_moved_and_then_given_git_keeps_its_rules(plain):
     plain.sh("mv plain moved; git init -q moved", cwd=plain.root)
     assert len(plain.json("contract", "list", cwd=plain.root / "moved")["contracts"]) == 1
     assert plain.json("activation", "status", cwd=plain.root / "moved")["status"] == "enabled"
+
+
+@pytest.mark.parametrize("is_recorded", [False, True])
+def test_a_moved_folder_is_noticed_from_a_repository_inside_it(plain, is_recorded):
+    plain.sh("git init -q plain/docs", cwd=plain.root)
+    if is_recorded:
+        plain.json("activation", "enable", cwd=plain.root / "plain/docs")
+    plain.sh("mv plain moved", cwd=plain.root)
+    assert "The guide is frozen" in Session(plain, cwd=str(plain.root / "moved/docs")).denial("echo more > guide.md")

@@ -40,6 +40,7 @@ def _follow_repository(ledger: Ledger, project: Project) -> bool:
         from mandatemarshal.rules import relocation
 
         if relocation.relocate(ledger, project, here, gone):
+            _follow_plain_folder(ledger, project, only_above=True)  # It may have moved with a folder around it.
             return True
     moved = here is None and _follow_plain_folder(ledger, project)  # It may have been given git since it moved.
     # It is recorded so as not to be compared again, or because its records are from before repositories were.
@@ -59,9 +60,10 @@ def _has_gone_unseen(known: Known) -> bool:
     return os.path.realpath(known.root) != known.root or not os.path.lexists(known.root)
 
 
-def _follow_plain_folder(ledger: Ledger, project: Project) -> bool:
-    move = plain_folders.find_move(project.root)
-    if not move or (project.common_dir and move.new != project.root):
+def _follow_plain_folder(ledger: Ledger, project: Project, *, only_above: bool = False) -> bool:
+    """Follow the folder at or above a project. One above it that has been given git is followed when it is used."""
+    move = plain_folders.find_move(os.path.dirname(project.root) if only_above else project.root)
+    if not move or (move.new != project.root and os.path.lexists(f"{move.new}/.git")):
         return False
     from mandatemarshal.rules import relocation
 

@@ -160,6 +160,15 @@ def test_a_bad_file_is_refused_naming_the_line(read, name, words, said):
         ("false && cat <<END\nwords\nEND\ntrue", 1),
         ("awk 'BEGIN { if (1 && 1)\n exit 0 }'\ntrue", 0),
         ("case a in\n a) true && true ;;\nesac\ntrue", 0),
+        ("! true\ntrue", 1),
+        ("! false\ntrue", 0),
+        ("false && {\n true\n}\ntrue", 1),
+        ("false && for a in b\ndo\n true\ndone\ntrue", 1),
+        ("true && for a in b\ndo\n true\ndone\ntrue", 0),
+        ("false && exit 1\ntrue", 0),
+        ("true && exit 1\ntrue", 1),
+        ("false && { echo Found; exit 1; }\ntrue", 0),
+        ("for a in b; do\n false && continue\ndone\ntrue", 0),
     ],
 )
 def test_a_block_of_checks_fails_if_any_command_does(read, script, exit_code):
@@ -167,13 +176,24 @@ def test_a_block_of_checks_fails_if_any_command_does(read, script, exit_code):
     assert [subprocess.call(["sh", "-c", command]) for command in task.check] == [exit_code]
 
 
-def test_words_after_a_quoted_check_are_not_run(read):
-    assert read("## One\ncheck: `pytest -q` must pass\n")[0].check == ["pytest -q"]
+@pytest.mark.parametrize("words", [".", " must pass", ", should still exit 0.", " — all green", " (Passes)"])
+def test_words_that_say_that_a_quoted_check_passes_are_not_run(read, words):
+    assert read(f"## One\ncheck: `pytest -q`{words}\n")[0].check == ["pytest -q"]
 
 
-@pytest.mark.parametrize("line", ["`which python` -m pytest", "`true`; ruff check ."])
-def test_the_rest_of_a_command_is_not_taken_for_words(read, line):
-    assert read(f"## One\ncheck: {line}\n")[0].check == [line]
+@pytest.mark.parametrize(
+    "line",
+    [
+        "`which python` -m pytest",
+        "`true`; ruff check .",
+        "`grep -r old src` must find nothing",
+        "`app --version` should print 2",
+        "`app --bad` (exits 1)",
+    ],
+)
+def test_anything_else_after_a_quoted_check_is_refused(read, line):
+    with pytest.raises(Refusal, match="line 2 has more than a command"):
+        read(f"## One\ncheck: {line}\n")
 
 
 def test_a_rule_under_a_line_makes_no_section(read):

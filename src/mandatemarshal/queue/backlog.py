@@ -27,10 +27,15 @@ _BULLET = r"[ \t]*(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)"
 _BOX = r"\[([ xX✓✔-]?)\](?![(\[:])\s*"
 _FIELD = rf"(?i)(?:{_BULLET}|\s*)([*_`]{{0,2}})(name|after|depends on|owns?|checks?)(?:\1\s?:|\s?:\1)(?=\s|$|\w)(.*)"
 _FIELD_NAMES = {"depends on": "after", "owns": "own", "checks": "check"}
-_REMARK = r",? (?:(?:must|should|has to|needs to|still|pass(?:es)?|succeeds?|exits?|is|stays)\b[^`|&<>;]*|\([^`]*\))"
-"""Words that may follow a quoted check, such as "must pass". Anything else could be part of the command."""
+_REMARK = (
+    r"(?i:[ ,:(—-]+(?:must|should|(?:has|needs) to|still|all|is|be|stays?"
+    r"|pass(?:es)?|succeeds?|works?|green|exits? (?:with )?0))*\)?\.?"
+)
+"""Words that only say that a quoted check passes. Others could be part of the command, or ask more than it checks."""
 _QUOTED = r"`([^`]+)`|\"([^\"]+)\"|“([^”]+)”|'([^']+)'"
 _ENDS_NO_LIST = (";;", "&", "(", "{", "then", "else", "do", "pattern)")
+_ENDS_BLOCK = ("}", ")", "fi", "done")
+_JUMPS = ("exit", "return", "break", "continue", "false")
 _NOTHING = ("none", "nothing", "n/a", "-", "—")
 
 
@@ -173,7 +178,11 @@ class _Page:
             values = [found[3]]
             if not found[3].strip():
                 values, taken_until = self._values_below(field, number, body[-1])
-            fields[field] += [part for value in values for part in _parts(field, value.strip())]
+            parts = [part for value in values for part in _parts(field, value.strip())]
+            if field == "check" and any(re.match("`[^`]", part) for part in parts):
+                next_step = "Put all of it between backticks, and nothing after them. Only its exit code counts."
+                raise self._invalid(number, "has more than a command in a check", next_step)
+            fields[field] += parts
         if len(fields["name"]) > 1:
             raise self._invalid(first, "begins a task with two names", "Keep one `name:` line.")
         rest = textwrap.dedent("\n".join(line.rstrip() for line in kept)).strip("\n")
@@ -205,15 +214,25 @@ class _Page:
 
 
 def _strict_script(lines: list[str]) -> str:
-    """Join commands into a script that fails with the first that does. `set -e` alone overlooks the `a` in `a && b`."""
+    """Join commands into a script that fails with the first that does. `set -e` misses `! a`, and `a` in `a && b`."""
     script, statement, budget = ["set -e"], "", ParseBudget(sum(map(len, lines)))
+    last = shell.SimpleCommand()
     for line in lines[:-1]:
         script.append(line)
         statement += line + "\n"
-        if (tokens := _tokens_if_whole(statement, budget)) is not None:
-            script += ["test $? = 0"] if "&&" in tokens and tokens[-1] not in _ENDS_NO_LIST else []
-            statement = ""
+        if (tokens := _tokens_if_whole(statement, budget)) is None:
+            continue
+        last = next((each for each in reversed(tokens) if isinstance(each, shell.SimpleCommand) and each.words), last)
+        may_hide = "&&" in tokens or re.match(r"\s*!\s", statement) or (tokens and tokens[0] in _ENDS_BLOCK)
+        if may_hide and tokens[-1] not in _ENDS_NO_LIST and last.role != "for" and not _is_guard(tokens, last):
+            script.append("test $? = 0")
+        statement = ""
     return "\n".join([*script, lines[-1]])
+
+
+def _is_guard(tokens: list[shell.Token], last: shell.SimpleCommand) -> bool:
+    """Whether a list is like `grep TODO src && exit 1`, whose first half is meant to fail."""
+    return "||" not in tokens and any(shell.literal(word) in _JUMPS for word in last.words[:1])
 
 
 def _tokens_if_whole(statement: str, budget: ParseBudget) -> list[shell.Token] | None:
@@ -232,7 +251,7 @@ def _parts(field: str, value: str) -> list[str]:
     if not value or value.lower() in _NOTHING:
         return []
     if field == "check":
-        is_quoted = re.fullmatch(rf"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*(?:{_REMARK})?\.?", value)
+        is_quoted = re.fullmatch(rf"`[^`]+`(?:(?:[,; ]|and)+`[^`]+`)*{_REMARK}", value)
         return re.findall(r"`([^`]+)`", value) if is_quoted else [value]
     if re.fullmatch(rf"\[?(?:(?:{_QUOTED})(?:[,;. ]|and)*)+\]?", value):
         return ["".join(groups) for groups in re.findall(_QUOTED, value)]

@@ -32,3 +32,15 @@ def test_a_value_in_an_objective_is_named_in_its_place(machine, commands):
     assert "Use [secret: the value of DB_PASS] to log in" in json.dumps(machine.requests())
     assert VALUE not in machine.sh("git log --all --decorate")
     assert not [path for path in machine.state.rglob("*") if path.is_file() and VALUE.encode() in path.read_bytes()]
+
+
+def test_a_task_with_a_value_in_its_first_line_can_be_followed_and_ticked(machine):
+    def states(box):
+        machine.write({"todo.md": f"- [{box}] {OBJECTIVE}\n- [ ] Next\n  after: {OBJECTIVE}\n"})
+        return [
+            (task["state"], task["after"]) for task in machine.json("queue", "add", "--backlog", "todo.md")["tasks"]
+        ]
+
+    machine.write({".env": f"DB_PASS={VALUE}"})
+    assert states(" ") == [("waiting", []), ("waiting", ["use-secret-the-value-of-db-pass-to-log"])]
+    assert states("x") == [("dropped", []), ("waiting", [])]

@@ -88,6 +88,10 @@ def _add(caller: Caller, entries: Sequence[BacklogEntry], source: str | None) ->
     adding.require_room(len(wanted))
     folder = project.top if source else caller.folder  # A file means the same wherever it is read from.
     secrets = Secrets.around(project.top)
+    for entry in entries:  # A task is found by its first line, so that must read alike wherever it is written.
+        after = [secrets.in_request(each) if " " in each else each for each in entry.draft.after]  # Names stay.
+        objective = secrets.in_request(entry.draft.objective) if entry.ticked else entry.draft.objective
+        entry.draft = replace(entry.draft, objective=objective, after=after)
     for entry in wanted:
         with entry.naming_its_line():
             draft = entry.draft

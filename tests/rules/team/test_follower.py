@@ -1,6 +1,7 @@
 """Whatever lives long keeps the copy fresh, and needs no help after the server has been away."""
 
 import json
+import threading
 
 import pytest
 
@@ -117,6 +118,18 @@ def test_a_public_action_has_the_follower_read_the_server_and_loads_no_driver(te
     eventually(lambda: connections(team) == 0)
     write(team, 2)
     assert "t-00000002" in session.denial("npm publish")
+
+
+def test_a_mandate_that_is_copied_while_the_hook_judges_binds_that_call(team, machine, monkeypatch):
+    monkeypatch.setattr(doorbell, "WAIT_SECONDS", 60)
+    fetch, is_answered, has_judged = refresh.fetch, doorbell.is_answered, threading.Event()
+    with follower.following() as has_read:
+        has_read.wait()
+        monkeypatch.setattr("mandatemarshal.rules.team.refresh_copy", None)
+        monkeypatch.setattr(refresh, "fetch", lambda *given: has_judged.wait(60) and fetch(*given))
+        monkeypatch.setattr(doorbell, "is_answered", lambda asked: has_judged.set() or is_answered(asked))
+        write(team, 1)
+        assert "Freeze" in Session(machine).denial("npm publish")
 
 
 def test_a_follower_that_does_not_answer_vouches_for_nothing(team, machine, monkeypatch):

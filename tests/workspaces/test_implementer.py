@@ -54,9 +54,10 @@ def test_mending_its_repository_keeps_work_that_was_never_observed(machine, dama
 
 
 @pytest.mark.parametrize("damage", ["rm -rf .git", "rm -rf $PWD"])
-def test_an_ignored_file_that_was_added_by_force_is_still_in_the_work_after_a_rebuild(machine, damage):
+def test_ignored_files_that_were_added_by_force_or_untracked_stay_so_after_a_rebuild(machine, damage):
     workspace = lease(machine)
     machine.sh("mkdir build; echo new > build/new; git add -f build/new", cwd=workspace.top)
+    machine.sh("echo docs >> .gitignore; git rm -q --cached docs/guide.md", cwd=workspace.top)
     found = workspace.observe()
     machine.sh(damage, cwd=workspace.top)
     assert lease(machine, work=found).observe() == found

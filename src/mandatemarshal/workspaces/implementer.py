@@ -101,7 +101,7 @@ class ImplementerWorkspace(Workspace):
             if inputs == setup_commands.inputs(self.project_store, head.tree, setup):
                 raise
         if is_new:
-            self._stage_new_files(work, head)
+            self._stage_presence(work, head)
         if self._ready() != (now := _Ready(head.commit, head.tree, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
 
@@ -116,13 +116,14 @@ class ImplementerWorkspace(Workspace):
             self.rebuilt = True
             layout = tracked.lay_out(self.project_store, work.content)
             self.write_repositories(TrackedFiles(self.top, f"{self.state}/git", layout, lock), head)
-            self._stage_new_files(work, head)
+            self._stage_presence(work, head)
 
-    def _stage_new_files(self, work: Candidate, head: Head) -> None:
-        """Add the work's new files to a new index, since an ignored one would otherwise drop out of the work."""
+    def _stage_presence(self, work: Candidate, head: Head) -> None:
+        """Stage what the work added or removed, since the index decides whether an ignored file is part of it."""
         changes = self.project_store.changes(head.tree, work.tree)
-        if added := [f"{after}\t{path}" for path, before, after in changes if not before]:
-            git.git(self.store.project, "update-index", "-z", "--index-info", stdin=git.joined(added))
+        removed = [f"0 {before.split()[1]}\t{path}" for path, before, after in changes if before and not after]
+        if lines := removed + [f"{after}\t{path}" for path, before, after in changes if not before]:
+            git.git(self.store.project, "update-index", "-z", "--index-info", stdin=git.joined(lines))
 
     def _ready(self) -> _Ready | None:
         try:

@@ -9,7 +9,8 @@ import msgspec
 from mandatemarshal.base import home
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Record
-from mandatemarshal.workspaces import environment, location, pool, setup_commands, tracked
+from mandatemarshal.workspaces import delivery, environment, location, pool, setup_commands, tracked
+from mandatemarshal.workspaces.environment import mark
 from mandatemarshal.workspaces.repository import Head
 from mandatemarshal.workspaces.setup_commands import Setup, SetupFailed
 from mandatemarshal.workspaces.tracked import TrackedFiles
@@ -96,7 +97,7 @@ class ImplementerWorkspace(Workspace):
             else:
                 self._mend_repository(work, head, lock)
                 if ready and ready.setup_inputs != inputs:
-                    self.run_setup(setup, sandbox_required=sandbox_required)
+                    self._set_up_again(setup, sandbox_required)
         except SetupFailed:  # If the work broke it, the next implementer is there to mend that.
             if inputs == setup_commands.inputs(self.project_store, head.tree, setup):
                 raise
@@ -104,6 +105,19 @@ class ImplementerWorkspace(Workspace):
             self._stage_presence(work, head)
         if self._ready() != (now := _Ready(head.commit, head.tree, inputs)):
             home.replace_file(f"{self.state}/ready", msgspec.json.encode(now))
+
+    def _set_up_again(self, setup: Sequence[Setup], sandbox_required: bool) -> None:
+        """Run setup beside the work, so that nothing which it writes is taken for an implementer's."""
+        work, before = self.observe().content, environment.scan(self.top, watch.ignored(self.store))
+        try:
+            self.run_setup(setup, sandbox_required=sandbox_required)
+        finally:
+            after = environment.scan(self.top, watch.ignored(self.store))
+            written = {path: mark(found) for path, found in after.items() if mark(found) != mark(before.get(path))}
+            # Without `setup_inputs`, the slot's next run does not reuse what was built from this one's work.
+            self._save(self.manifest._replace(installed=self.manifest.installed | written, setup_inputs=""))
+            if (now := self.observe().content) != work:
+                delivery.apply(self.store, now, work, "[[setup]]", self.run_id)
 
     def mend(self, start: Candidate, work: Candidate) -> None:
         """Give it a new repository if it has files and the old one is damaged, so that they can be observed."""

@@ -7,7 +7,7 @@ from mandatemarshal.runs.loop import starting_checks
 from mandatemarshal.service import work as service
 from mandatemarshal.service.caller import Caller
 from tests.runs.loop.test_work import PASS, SET, commit_policy, parts, resume, work  # noqa: F401
-from tests.support.machine import builds
+from tests.support.machine import builds, judges
 
 # ruff: noqa: F811
 
@@ -86,6 +86,17 @@ def test_setup_that_a_change_broke_goes_back_and_one_that_never_worked_holds(mac
     commit_policy(machine, '[[setup]]\ncommand = "false"')
     machine.sh("git remote add origin .; git fetch -q origin")
     assert work("true").hold.code == "SETUP_FAILED" and len(parts(machine)) == 3
+
+
+def test_what_setup_writes_in_a_later_round_is_no_implementers_work(machine, work):
+    commit_policy(machine, '[[setup]]\ncommand = "mkdir -p build; cp src/app.py build/; echo locked > docs/guide.md"')
+    turns = [builds("echo 'value = 3' > src/app.py"), builds(SET)]
+    machine.cast(implementer=turns, reviewer=[judges("FIX"), judges("PASS")])
+    done = work("cmp src/app.py build/app.py")
+    assert (done.status, done.fix_rounds, machine.read("docs/guide.md")) == ("completed", 1, "A guide.\n")
+    machine.sh("git checkout -q .")
+    machine.cast(implementer=[builds("cp build/app.py src/seen.py")], reviewer=PASS)
+    assert work("true").status == "completed" and machine.read("src/seen.py") == "value = 1\n"
 
 
 def test_what_is_written_where_the_change_stops_ignoring_is_not_dropped(machine):

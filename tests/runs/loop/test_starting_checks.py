@@ -88,6 +88,15 @@ def test_setup_that_a_change_broke_goes_back_and_one_that_never_worked_holds(mac
     assert work("true").hold.code == "SETUP_FAILED" and len(parts(machine)) == 3
 
 
+def test_setup_that_stops_working_by_itself_costs_no_round(machine, work, resume):
+    commit_policy(machine, f'[[setup]]\ncommand = "test ! -e {machine.temp}/offline"')
+    machine.cast(implementer=[builds(f"{SET}; touch {machine.temp}/offline")], reviewer=PASS)
+    held = work("true")
+    assert (held.hold.code, held.fix_rounds) == ("SETUP_FAILED", 0)
+    (machine.temp / "offline").unlink()
+    assert resume().status == "completed" and len(machine.requests("implementer")) == 1
+
+
 def test_what_setup_writes_in_a_later_round_is_no_implementers_work(machine, work):
     commit_policy(machine, '[[setup]]\ncommand = "mkdir -p build; cp src/app.py build/; echo locked > docs/guide.md"')
     turns = [builds("echo 'value = 3' > src/app.py"), builds(SET)]

@@ -1,6 +1,7 @@
 """Which checks a run requires, and running them. A result counts only for the bytes that it was gathered on (R3)."""
 
 import re
+from contextlib import suppress
 from itertools import takewhile
 
 import msgspec
@@ -227,9 +228,11 @@ def _failure_on_base(handle: RunHandle, runner: Runner, ran: CheckRun) -> CheckR
     return None if runs[-1].result.passed else runs[-1]
 
 
-def setup_failure(handle: RunHandle, failed: SetupFailed) -> Breach:
-    """The fault to send back if the change touched what setup reads. If it did not, the run holds."""
+def setup_failure(handle: RunHandle, runner: Runner, failed: SetupFailed) -> Breach:
+    """The fault to send back if the change broke setup. The run holds if setup fails without the change too."""
     trees = (handle.base.tree, handle.candidate.content)
-    if len({setup_commands.inputs(handle.store, tree, handle.in_force.policy.setup) for tree in trees}) == 1:
-        raise Held(Hold(failed.code, failed.message))
-    return Breach(failed.code, "[[setup]]", f"{failed.cause.rstrip('.')}. This change touches what it reads.")
+    if len({setup_commands.inputs(handle.store, tree, handle.in_force.policy.setup) for tree in trees}) > 1:
+        with suppress(SetupFailed):
+            runner.folder_with(handle.base.tree)
+            return Breach(failed.code, "[[setup]]", f"{failed.cause.rstrip('.')}. It works without this change.")
+    raise Held(Hold(failed.code, failed.message))

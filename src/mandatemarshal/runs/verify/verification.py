@@ -31,7 +31,7 @@ def verify(handle: RunHandle, *, prepare: bool = False) -> bool:
             try:
                 failures = (checks.prepare(handle, runner) if prepare else []) or checks.run_due(handle, runner)
             except SetupFailed as failed:
-                failures = [checks.setup_failure(handle, failed)]
+                failures = [checks.setup_failure(handle, runner, failed)]
             outcome = _enforce(handle)  # The commands may have changed the candidate.
             if not (failures or outcome.breaches) and _try_tests(handle, runner):
                 outcome = _enforce(handle)  # A contract may leave a signal to the Owner.

@@ -4,6 +4,8 @@ import json
 import os
 import shutil
 import sys
+import sysconfig
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -122,6 +124,25 @@ def test_an_outside_environment_finds_the_candidate_without_pythonpath(machine, 
     tree, start = tree_after(machine, CHANGE), start.format(venv=venv)
     assert prints(start + IMPORT.replace("bin/python", "python -I"), tree) == "2 None"
     assert prints(f"unset PYTHONPATH; {start}tool", tree) == "2"
+
+
+def test_a_conda_environment_does_not_find_what_the_candidate_deleted(machine, sandbox):
+    install(machine, prefix := machine.home / "conda")
+    (prefix / "pyvenv.cfg").unlink()
+    (prefix / "conda-meta").mkdir()
+    (python := prefix / "bin/python").unlink()
+    shutil.copy(sys.executable, python)
+    (library,) = prefix.glob("lib/python3*")
+    for entry in Path(sysconfig.get_path("stdlib")).iterdir():
+        if entry.name != "site-packages":
+            (library / entry.name).symlink_to(entry)
+    assert prints(f"{prefix}/{IMPORT.replace('python', 'python -I')}", tree_after(machine, CHANGE)) == "2 None"
+
+
+def test_a_checkout_inside_its_environment_is_not_reached_through_the_stand_in(machine, sandbox):
+    install(machine, machine.root)
+    command = f"{machine.root}/bin/python -V > /dev/null; cat {machine.repo}/src/app.py"
+    assert prints(command, tree_after(machine, CHANGE)) == "value = 2"
 
 
 def install_copy(machine, venv, *modules):

@@ -32,7 +32,8 @@ def make(original: str, stand_in: str, moves: Relocation) -> None:
             if path not in folders and os.path.basename(path) != "__pycache__":
                 _link_or_copy(f"{original}/{path}", f"{stand_in}/{path}", path, moves)
     if not os.path.exists(f"{stand_in}/pyvenv.cfg"):  # Conda's environments have none.
-        files.write(f"{stand_in}/pyvenv.cfg", os.fsencode(f"home = {original}/bin\n"))
+        settings = f"home = {original}/bin\ninclude-system-site-packages = false\n"  # Those lead to the checkout.
+        files.write(f"{stand_in}/pyvenv.cfg", os.fsencode(settings))
 
 
 def _link_or_copy(source: str, target: str, path: str, moves: Relocation) -> None:

@@ -104,11 +104,12 @@ class Workspace:
         }
         # Only confined commands get the sources on Python's path: a host would pass it on to its unconfined hooks (T4).
         sources = self._copied_sources([*self._venvs(), *outside.values()])
-        replaced = Relocation({} if installs else self._make_stand_ins(outside))
+        made = {} if installs else self._make_stand_ins(outside)
+        replaced = Relocation(made | {self.checkout: self.checkout})  # The checkout may lie inside an environment.
         variables = self.variables(sources)
         for name in {"PATH", "VIRTUAL_ENV"}.intersection(variables):
             variables[name] = replaced.text(variables[name])
-        ours = {*self._venvs(), *replaced.moves.values()}
+        ours = {*self._venvs(), *made.values()}
         with installed_copies.put_first([f"{self.seen_at}/{folder}" for folder in sources], ours):
             return confine.run(
                 relocation.command(replaced.text(command), self.checkout, self.seen_at, variables),

@@ -179,6 +179,18 @@ def test_an_agents_own_check_does_not_displace_the_tests_that_are_kept(kept):
     assert review(kept, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
 
 
+def test_nor_does_a_standing_check_that_runs_no_tests(kept):
+    kept.json("contract", "add", "It compiles", "--check", "python -m py_compile calc.py", owner=True)
+    assert review(kept, BREAK + EXPECT, "true", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
+
+
+def test_a_standing_check_that_runs_tests_under_any_name_does(kept):
+    kept.write({"ci.sh": CHECK})
+    kept.sh("git add -A; git commit -qm ci; git remote add origin .; git fetch -q origin")
+    kept.json("contract", "add", "CI passes", "--check", "sh ci.sh", owner=True)
+    assert [check["command"] for check in review(kept, FEATURE, "true")["checks"]] == ["true", "sh ci.sh"]
+
+
 def test_nor_does_removing_the_files_that_the_tests_are_found_by(kept):
     held = review(kept, BREAK + "rm Makefile test_calc.py", "true", exit=3)
     assert "make test" in [check["command"] for check in held["checks"]] and not kept.requests("reviewer")

@@ -9,6 +9,7 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.checks import discovery
 from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.checks.trials import names_tests, runs_tests
 from mandatemarshal.runs import events
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Task
@@ -20,17 +21,20 @@ def adopt(handle: RunHandle) -> None:
 
     One that passes neither on the base nor on the change says nothing about the change, and is left out with a note.
     One that was adopted stays, so that deleting a failing test target does not drop it.
-    Where a contract keeps the tests, only a standing check takes their place, and the base's are found too.
+    Where a contract keeps the tests, only a standing check that runs tests takes their place.
+    The base's are then found too.
     """
     if _has_chosen_checks(handle):
         return
     task = handle.run.task or Task(builds=False)
     with checks.runner_for(handle) as runner:
-        found = discovery.checks(handle.run.worktree)
+        found, standing = discovery.checks(handle.run.worktree), handle.in_force.checks(handle.changed)
         if _keeps_tests(handle) and not task.found_checks:
             with suppress(Refusal):  # If the base cannot be set up, the contract is reported as unchecked.
-                found = discovery.checks(runner.folder_with(handle.base.tree)) + found
-        new = [command for command in dict.fromkeys(found) if command not in task.found_checks]
+                is_tested = any(_tests_the_base(handle, runner, spec) for spec in standing)
+                found = [] if is_tested else discovery.checks(runner.folder_with(handle.base.tree)) + found
+        known = task.found_checks + [spec.command for spec in standing]
+        new = [command for command in dict.fromkeys(found) if command not in known]
         usable = [command for command in new if _is_usable(handle, runner, CheckSpec(command, checks.FOUND))]
     notes = [task.note] if task.note else []
     if left_out := [f"`{command}`" for command in new if command not in usable]:
@@ -53,14 +57,20 @@ def are_still_to_find(handle: RunHandle) -> bool:
 
 
 def _has_chosen_checks(handle: RunHandle) -> bool:
-    chosen = [spec for spec in checks.required(handle) if spec.source != checks.FOUND]
+    of_policy = [check.command for check in handle.in_force.policy.checks]  # Their `paths` are the Owner's choice.
     if _keeps_tests(handle):
-        chosen = [spec for spec in chosen if checks.is_standing(spec)]
-    return bool(chosen or handle.in_force.policy.checks)
+        return any(map(names_tests, of_policy + [spec.command for spec in handle.in_force.checks(handle.changed)]))
+    return bool(of_policy) or any(spec.source != checks.FOUND for spec in checks.required(handle))
 
 
 def _keeps_tests(handle: RunHandle) -> bool:
     return any(rule.keep_tests for rule in handle.in_force.rules)
+
+
+def _tests_the_base(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:
+    tree = handle.base.tree
+    ran = runner.recall(spec, tree) or runner.run(spec, tree, trace_stream=f"{handle.run.id}-base")
+    return runs_tests(ran.result)
 
 
 def _is_usable(handle: RunHandle, runner: Runner, spec: CheckSpec) -> bool:

@@ -214,6 +214,11 @@ def test_nor_does_the_check_in_a_parents_packet(kept, step):
     assert kept.json("run", step, ".", exit=3)["hold"]["code"] == "RUN_RECEIPT_OLD_TESTS_FAIL"
 
 
+def test_a_parent_goes_on_step_by_step_once_the_tests_are_found(kept):
+    delegate(kept, FEATURE)
+    assert kept.json("run", "verify", ".")["next"].endswith("parent-verified")
+
+
 def test_where_no_tests_are_found_the_reviewer_is_told_that_none_were_kept(project):
     project.sh("git mv test_calc.py calc_checks.py; git commit -qm hidden")
     project.json("contract", "add", "Tests keep passing", "--keep-tests", owner=True)

@@ -621,7 +621,7 @@ def correction(run: Run) -> str:
     """Return what the caller of `review` does about a fault. Empty for a run that `review` did not open."""
     if run.reviews_commit:
         return "Commit a correction, then run `mandatemarshal review --commit HEAD --brief`."
-    if run.task and not run.builds and run.origin is None:
+    if not (run.is_led_by_parent or run.builds or run.origin):
         return "Correct it, then run `mandatemarshal review --brief` again."
     return ""
 

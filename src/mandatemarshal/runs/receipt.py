@@ -199,7 +199,7 @@ def _next_step(run: Run) -> str | None:
     base = run.terms.base.tree if run.terms else run.earlier_base
     if run.candidate and run.candidate.content == base and not run.review:
         return None
-    if run.task:
+    if not run.is_led_by_parent:
         return None if _is_at_fault(run) else "run resume {id}"
     return _next_step_of_parent(run)
 

@@ -298,6 +298,13 @@ class Run(Record, kw_only=True):
         return bool(self.task and self.task.builds)
 
     @property
+    def is_led_by_parent(self) -> bool:
+        """Whether neither `work` nor `review` drives it. Finding a delegated change's checks gives it a bare task."""
+        if not (task := self.task):
+            return True
+        return bool(self.packet) and task == Task(builds=False, note=task.note, found_checks=task.found_checks)
+
+    @property
     def reviews_commit(self) -> bool:
         return bool(self.task and self.task.commit)
 

@@ -161,12 +161,21 @@ def left_behind(store: Store, old: str, onto: str, below: Sequence[str], replaye
     What is in the commits `below` does not count.
     """
     request = joined([old, *(f"^{commit}" for commit in (onto, *history.peel(store.project, below)))], "\n")
-    found = git(store.project, "rev-list", "--topo-order", "--no-merges", "--stdin", stdin=request).decode().split()
-    others = (commit for commit in found if commit not in replayed)
+    found = git(store.project, "rev-list", "--topo-order", "--parents", "--stdin", stdin=request).decode()
+    parents_of = {commit: rest for commit, *rest in map(str.split, found.splitlines())}
+    others = (each for each in parents_of if each not in replayed and not _only_merges(store, each, parents_of[each]))
     newest = next(others, None)
-    if newest and has_taken_in(store, onto, newest):
-        return next(iter(history.outside(store.project, list(others), newest)), None)
-    return newest
+    if not (newest and has_taken_in(store, onto, newest)):
+        return newest
+    tasks = [commit for commit in parents_of if commit in replayed]
+    if set(tasks) - set(history.outside(store.project, tasks, newest)):  # It undoes a task that would be replayed.
+        return newest
+    return next(iter(history.outside(store.project, list(others), newest)), None)
+
+
+def _only_merges(store: Store, commit: str, heads: Sequence[str]) -> bool:
+    """Whether a commit is a merge that nobody has edited, or resolved by hand."""
+    return len(heads) > 1 and combine(store, heads) == (tree_of(store.project, commit), [])
 
 
 def _trees(project: Project, commit_ids: Sequence[str]) -> list[str]:

@@ -176,6 +176,13 @@ def test_an_installed_copy_does_not_stand_in_once_one_of_its_modules_is_deleted(
     assert prints(".venv/bin/python -c 'import app; print(app.value)'", tree) == "2"
 
 
+def test_nor_for_a_module_that_the_candidate_deletes(machine, sandbox):
+    machine.sh("touch src/old.py src/moved.py; git add -A")
+    install_copy(machine, machine.repo / ".venv", "app.py", "old.py", "moved.py")
+    tree = tree_after(machine, "rm src/old.py; mv src/moved.py .")
+    assert prints(".venv/bin/python -c 'import app, moved; print(1); import old' 2>&- || echo gone", tree) == "1\ngone"
+
+
 def test_an_installed_build_is_not_hidden_by_sources_that_lack_its_generated_modules(machine):
     install_copy(machine, machine.repo / ".venv", "app.py", "generated.py")
     assert "site-packages" in prints(".venv/bin/python -c 'import app; print(app)'", tree_after(machine, ":"))

@@ -8,7 +8,8 @@ import csv
 import glob
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from urllib.parse import unquote, urlsplit
 
@@ -20,12 +21,12 @@ from mandatemarshal.worktree.project import Project
 _LAYOUTS = ("src", "lib", ".")
 
 
-def source_folders(environments: Iterable[str], project: Project, checkouts: Sequence[str]) -> list[str]:
-    """Return the folders, from the checkout's top, whose modules these environments hold plain copies of.
+def source_folders(environments: Iterable[str], project: Project, checkouts: Sequence[str]) -> dict[str, list[str]]:
+    """Return the folders, from the checkout's top, whose modules these environments hold copies of, and those modules.
 
     `checkouts` are all the paths under which the project may have been installed.
     """
-    found = set()
+    found: dict[str, list[str]] = {}
     for environment in environments:
         for name in glob.glob(f"{SITE_PACKAGES}/*.dist-info/direct_url.json", root_dir=environment):
             metadata = os.path.dirname(f"{environment}/{name}")
@@ -34,19 +35,31 @@ def source_folders(environments: Iterable[str], project: Project, checkouts: Seq
             for layout in _LAYOUTS if modules else ():
                 folder = os.path.normpath(f"{package}/{layout}")
                 if _are_sources(project, {os.path.normpath(f"{folder}/{module}") for module in modules}):
-                    found.add(folder)
+                    found[folder] = found.get(folder, []) + modules
                     break
-    return sorted(found)
+    return dict(sorted(found.items()))
+
+
+def deleted(top: str, sources: Mapping[str, list[str]]) -> list[str]:
+    """Return the top-level modules and packages that only the copies have. One that moved to or from `src/` is not."""
+    names = []
+    for folder, modules in sources.items():
+        package = os.path.join(top, os.path.dirname(folder) if os.path.basename(folder) in _LAYOUTS else folder)
+        for name in {found[1] for module in modules if (found := re.fullmatch(r"(\w+)(/__init__)?\.py", module))}:
+            spellings = (f"{layout}{name}{ending}" for layout in ("", "*/") for ending in (".py", "/**/*.py"))
+            if not any(next(glob.iglob(each, root_dir=package, recursive=True), None) for each in spellings):
+                names.append(name)
+    return sorted(names)
 
 
 @contextmanager
-def put_first(sources: Sequence[str], environments: Iterable[str]) -> Iterator[None]:
-    """Have these environments of ours look in these folders first, whatever becomes of `PYTHONPATH`."""
+def put_first(sources: Sequence[str], hidden: Sequence[str], environments: Iterable[str]) -> Iterator[None]:
+    """Have our environments look in these folders first, whatever `PYTHONPATH` says, and import nothing `hidden`."""
+    line = f"import sys; sys.path[:0] = {list(sources)!a}; sys.modules.update({dict.fromkeys(hidden)!a})\n"
     with ExitStack() as undo:
         for environment in environments if sources else ():
             for name in glob.glob(SITE_PACKAGES, root_dir=environment):
                 if holds(environment, folder := os.path.realpath(f"{environment}/{name}")):
-                    line = f"import sys; sys.path[:0] = {list(sources)!a}\n"
                     files.write(path := f"{folder}/mandatemarshal-sources.pth", line.encode())
                     undo.callback(files.remove, path)
         yield

@@ -106,11 +106,12 @@ class Workspace:
         sources = self._copied_sources([*self._venvs(), *outside.values()])
         made = {} if installs else self._make_stand_ins(outside)
         replaced = Relocation(made | {self.checkout: self.checkout})  # The checkout may lie inside an environment.
-        variables = self.variables(sources)
+        variables = self.variables(list(sources))
         for name in {"PATH", "VIRTUAL_ENV"}.intersection(variables):
             variables[name] = replaced.text(variables[name])
         ours = {*self._venvs(), *made.values()}
-        with installed_copies.put_first([f"{self.seen_at}/{folder}" for folder in sources], ours):
+        hidden = installed_copies.deleted(self.top, sources)
+        with installed_copies.put_first([f"{self.seen_at}/{folder}" for folder in sources], hidden, ours):
             return confine.run(
                 relocation.command(replaced.text(command), self.checkout, self.seen_at, variables),
                 folder=self.top,
@@ -121,7 +122,7 @@ class Workspace:
                 copy_of=access.Original(self.checkout, self._aside if self.mounted else None),
             )
 
-    def _copied_sources(self, environments: list[str]) -> list[str]:
+    def _copied_sources(self, environments: list[str]) -> dict[str, list[str]]:
         checkouts = [*self.manifest.checkouts, self.seen_at]
         return installed_copies.source_folders(set(environments), self.project_store.project, checkouts)
 

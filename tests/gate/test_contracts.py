@@ -25,6 +25,16 @@ def test_a_newer_contract_holds_only_a_change_to_what_it_protects(gated, contrac
     assert gated.answer() == CONFLICT
 
 
+def test_so_does_a_mandate_on_the_branch_that_it_is_for(gated):
+    gated.sh("git switch -qc topic")
+    gated.reviewed_commit()
+    issuing.issue(gated.ledger, drafting.draft("mandate", "Frozen", protect=["src/"], branch="main"))
+    gated.expect("", "git push origin topic")
+    gated.expect("which mandate m1 protects", "git push origin topic:main", "gh pr create --fill")
+    issuing.issue(gated.ledger, drafting.draft("mandate", "Frozen", protect=["src/"], branch="next/*"))
+    gated.expect("which mandate m2 protects", "git push origin topic:next/1")
+
+
 def test_one_waiver_excuses_the_protected_path_until_it_changes_again(gated, contract):
     gated.reviewed_commit()
     contract(protect=["src/app.py"])

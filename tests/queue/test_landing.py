@@ -133,16 +133,25 @@ def test_with_no_remote_sync_follows_the_branch_that_the_tasks_grew_from(machine
 
 
 MINE = "git switch -q {}; echo mine > mine.txt; git add mine.txt; git commit -qm mine; git switch -q main"
+IN_A_MERGE = """git switch -qc side; git commit -q --allow-empty -m side; git switch -q night
+                git merge -q --no-commit --no-ff side 2>&1; echo mine > mine.txt; git add mine.txt; git commit -qm merge
+                git switch -q main"""
 
 
 @pytest.mark.parametrize(
     ("branch", "flags", "between", "after"),
     [
         ("night", ["--into", "night"], MINE.format("night"), ":"),
+        ("night", ["--into", "night"], IN_A_MERGE, ":"),
         ("night", ["--into", "night"], "mandatemarshal queue clear", ":"),
         ("task/b", [], MINE.format("task/a") + "; mandatemarshal review --commit task/a", "git branch -D task/a"),
     ],
-    ids=["the user's, between two tasks", "a cleared task's", "the user's, on a deleted predecessor"],
+    ids=[
+        "the user's, between two tasks",
+        "an edited merge",
+        "a cleared task's",
+        "the user's, on a deleted predecessor",
+    ],
 )
 def test_sync_drops_no_commit_that_it_would_not_replay(machine, night, branch, flags, between, after):
     night.add("a")
@@ -154,6 +163,29 @@ def test_sync_drops_no_commit_that_it_would_not_replay(machine, night, branch, f
     night.land_upstream("echo more >> docs/guide.md")
     assert "no task's commit" in night.queue("sync")["b"]["note"]
     assert machine.sh(f"git rev-parse {branch}") == before
+
+
+def test_sync_does_not_bring_back_a_task_that_the_user_reverted(machine, night):
+    night.add("a"), night.add("b")
+    night.queue("run", "--into", "night", "--jobs", 1)
+    night.land_upstream("echo a > src/a.py")
+    machine.sh("git switch -q night; git revert --no-edit task/b; git switch -q main")
+    night.add("c")
+    night.queue("run")
+    assert "no task's commit" in night.queue("sync")["c"]["note"]
+    assert "src/b.py" not in machine.sh("git ls-tree -r night")
+
+
+def test_a_fix_on_the_sum_of_two_tasks_outlasts_a_rebase(machine, night):
+    night.add("a"), night.add("b")
+    night.queue("run", "--into", "night")
+    night.land_upstream("echo one > docs/one.md")
+    machine.sh("git merge -q origin/main; git merge -q --squash night")
+    machine.cast(reviewer=[judges("FIX")])
+    machine.json("review", exit=3)
+    night.land_upstream("echo two > docs/two.md")
+    machine.sh("git commit -qm night; git rebase -q origin/main")
+    assert not night.is_covered("HEAD") and not night.is_covered("night")
 
 
 def test_a_task_does_not_land_without_the_one_that_it_follows(machine, night):

@@ -1,13 +1,16 @@
 """What a passing test command is worth, found with real runners and shown to the reviewer and the Owner."""
 
+import functools
 import json
 import shutil
 
 import pytest
 
 from mandatemarshal.checks import file_kinds
+from mandatemarshal.gate import decision
 from mandatemarshal.runs import packet
 from mandatemarshal.runs.verify import ownership
+from mandatemarshal.worktree.project import locate
 from tests.support import packets
 from tests.support.machine import builds, judges
 
@@ -164,6 +167,44 @@ def test_keep_tests_asks_the_owner_once_for_each_test(project):
     project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant too.", owner=True)
     done = review(project, "cp ../temp/*.py .")
     assert [fact["result"] for fact in done["evidence"] if fact["field"] == "keepTests"] == ["waived"]
+
+
+def keep_tests(machine, *options):
+    machine.json("contract", "add", "Tests keep passing", "--keep-tests", *options, owner=True)
+
+
+def commit_reviewed(machine, change, *options, exit=0):
+    machine.sh(f"mandatemarshal activation enable; {change} git commit -qam step")
+    return machine.json("review", *options, exit=exit)
+
+
+@pytest.mark.parametrize(("change", "is_covered"), [(BREAK, False), (REWORD, True)])
+def test_the_gate_tries_the_tests_that_an_earlier_review_let_go(project, change, is_covered):
+    keep_tests(project, "--check", CHECK)
+    commit_reviewed(project, "sed -i '/test_negative/d' test_calc.py; ")
+    commit_reviewed(project, change)
+    answer = project.json("gate", exit=0 if is_covered else 3)
+    assert is_covered or "test_negative" in answer["hold"]["message"]
+
+
+def test_but_not_against_what_the_owner_excused(project, ledger):
+    keep_tests(project, "--check", CHECK)
+    commit_reviewed(project, BREAK + EXPECT, exit=3)
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant.", owner=True)
+    project.json("run", "resume", ".")
+    commit_reviewed(project, FEATURE)
+    in_a_hook = functools.partial(decision.check, ledger, locate("."), checking="deferred")
+    assert in_a_hook().hold.code == "GATE_CHECKS_PENDING"
+    assert project.json("gate")["covered"] and not in_a_hook().hold
+
+
+@pytest.mark.parametrize("change", [BREAK, BREAK + EXPECT])
+def test_a_later_contract_tries_the_tests_that_no_review_ran(project, change):
+    project.write({"Makefile": f"test:\n\t{CHECK}\n"})
+    project.sh("git add -A; git commit -qm make")
+    commit_reviewed(project, change, "--check", "true")
+    keep_tests(project)
+    assert "`make test` fails" in project.json("gate", exit=3)["hold"]["message"]
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What a PASS keeps for the people who read about it later. None of it bears on whether the gate opens."""
+"""What a PASS keeps of its run: for the people who read about it later, and for a contract that keeps the tests."""
 
 from mandatemarshal.base.records import Record
 from mandatemarshal.checks.running import CheckResult

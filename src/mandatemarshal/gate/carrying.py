@@ -1,7 +1,7 @@
 """Carries PASSes across a rebase, merge or squash that touches none of their files, once the checks pass again (G4)."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mandatemarshal.base import clock, home, procedure, text
 from mandatemarshal.base.errors import Refusal
@@ -14,8 +14,13 @@ from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.gate.review_base import Start
 from mandatemarshal.gate.span import Span
 from mandatemarshal.gate.target import Target
+from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.worktree.entries import Change
 from mandatemarshal.worktree.git import resolve
+from mandatemarshal.worktree.store import Store
+
+if TYPE_CHECKING:
+    from mandatemarshal.checks.runner import Runner
 
 Checking = Literal["as-caller", "confined", "deferred"]
 """How a door may run checks: as its caller would, only in a sandbox (T4), or not at all, for want of time."""
@@ -33,7 +38,7 @@ def find(span: Span, against: Target) -> Link | None:
         return None
     for base in (*(Base(commit.tree, commit.id) for commit in span.newest_covered()), span.root):
         changes = history.changes(span.project, base.tree, span.tree)
-        if numbers := _Search(span, base).explain(changes):
+        if numbers := _Search(span.ledger, span.store, base).explain(changes):
             passes = coverage.passes(span.ledger, numbers)
             if [passed.tree for passed in passes] == [*(passed.base.tree for passed in passes[1:]), span.tree]:
                 return Link(base.tree, span.tree, numbers)  # These very bytes passed. The base has taken in a part.
@@ -59,8 +64,7 @@ def confirm(span: Span, link: Link, checking: Checking) -> Hold | None:
         return None
     checks = link.carry.checks
     if checks and checking == "deferred":
-        cause = "its review still counts, once the checks have passed on this base and under these contracts"
-        return Hold("GATE_CHECKS_PENDING", f"{cause}. Run `mandatemarshal gate {span.head[:12]}`, then try again.")
+        return checks_pending(span)
     if checks:
         home.folder()  # Better to refuse now than after minutes of checks whose result cannot be kept.
         if hold := run_checks(span, checks, sandbox_required=checking == "confined"):
@@ -75,11 +79,24 @@ def confirm(span: Span, link: Link, checking: Checking) -> Hold | None:
     return None if stands else Hold("GATE_FIX_STANDS", "a reviewer has just answered FIX. Correct it and review again.")
 
 
+def checks_pending(span: Span) -> Hold:
+    cause = "its review still counts, once the checks have passed on this base and under these contracts"
+    return Hold("GATE_CHECKS_PENDING", f"{cause}. Run `mandatemarshal gate {span.head[:12]}`, then try again.")
+
+
+def void_parts(ledger: Ledger, store: Store, base: Base, tree: str) -> None:
+    """Void the PASSes that together make exactly this change, since a later reviewer did not pass their sum."""
+    changes = store.changes(base.tree, tree) if store.project.git_dir else []
+    while changes and (numbers := _Search(ledger, store, base).explain(changes)):
+        with ledger.write() as tx:
+            coverage.void(tx, store.project, numbers)
+
+
 class _Search:
     """Finds the PASSes that make up a change, by taking their patches back out of the head until the base is left."""
 
-    def __init__(self, span: Span, base: Base) -> None:
-        self._span, self._base = span, base
+    def __init__(self, ledger: Ledger, store: Store, base: Base) -> None:
+        self._ledger, self._store, self._project, self._base = ledger, store, store.project, base
         self._files: dict[str, str] | None = None
         self._patches: dict[int, list[Change]] = {}
         self._assumptions: dict[int, list[Change] | None] = {}
@@ -108,7 +125,7 @@ class _Search:
         waiting = sorted(numbers)
         for number in waiting:
             if number not in self._patches:
-                self._patches[number] = coverage.patch(self._span.ledger, number)
+                self._patches[number] = coverage.patch(self._ledger, number)
             patch = self._patches[number]
             if since := next((each.path for each in patch if self._entry(difference, each.path) != each.after), None):
                 # A later PASS may have put that path back as the base has it, which the difference does not show.
@@ -125,13 +142,13 @@ class _Search:
 
     def _producing(self, path: str, entry: str | None) -> list[int]:
         if (path, entry) not in self._producers:
-            self._producers[path, entry] = coverage.producing(self._span.ledger, self._span.project, path, entry)
+            self._producers[path, entry] = coverage.producing(self._ledger, self._project, path, entry)
         return self._producers[path, entry]
 
     def _landed(self, number: int, earlier: Difference) -> set[str]:
         """The paths at which the base already has this PASS's own work: its result, or a version shown on the way."""
         at_base = {change: self._entry({}, change.path) for change in self._patches[number] if change.path in earlier}
-        shown = set(coverage.passes(self._span.ledger, [number])[0].shown) if at_base else set()
+        shown = set(coverage.passes(self._ledger, [number])[0].shown) if at_base else set()
         return {
             change.path for change, entry in at_base.items() if entry == change.after or history.blobs([entry]) & shown
         }
@@ -141,7 +158,7 @@ class _Search:
         if path in difference:
             return difference[path]
         if self._files is None:
-            self._files = history.files(self._span.project, self._base.tree)
+            self._files = history.files(self._project, self._base.tree)
         return self._files.get(path)
 
     def _keeps_assumptions(self, number: int, difference: Difference) -> bool:
@@ -150,13 +167,13 @@ class _Search:
         This tells a rebase from a backport, and a stacked branch from one that has lost the branch below it.
         """
         if number not in self._assumptions:
-            self._assumptions[number] = self._assumed(coverage.passes(self._span.ledger, [number])[0])
+            self._assumptions[number] = self._assumed(coverage.passes(self._ledger, [number])[0])
         assumed = self._assumptions[number]
         return assumed is not None and all(self._entry(difference, change.path) != change.before for change in assumed)
 
     def _assumed(self, passed: coverage.Pass) -> list[Change] | None:
         """What the reviewer's base had that our base's history has not. None if that can no longer be told."""
-        project, store, reviewed = self._span.project, self._span.store, passed.base
+        project, store, reviewed = self._project, self._store, passed.base
         if reviewed.commit is None:
             return []
         if resolve(project, f"{reviewed.commit}^{{commit}}"):
@@ -174,18 +191,7 @@ def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool, h
 
     With `here`, they run in the checkout if it holds that commit.
     """
-    from mandatemarshal.checks.runner import Runner
-    from mandatemarshal.rules import policy
-
-    settings = policy.load(span.store, span.root.tree)
-    with Runner(
-        span.store,
-        span.head,
-        trace_stream=coverage.stream(span.project),
-        setup=settings.setup,
-        here=here or settings.here,
-        sandbox_required=sandbox_required,
-    ) as runner:
+    with runner_for(span, sandbox_required=sandbox_required, here=here) as runner:
         for check in checks:
             result, _, left, _ = runner.run(check, span.tree)
             if left != span.tree or not result.passed:
@@ -193,3 +199,18 @@ def run_checks(span: Span, checks: list[CheckSpec], *, sandbox_required: bool, h
                 cause = f"on this commit, the check `{text.one_line(check.command)}` ({check.source}) {ending}"
                 return Hold("GATE_CHECK_FAILED", f"{cause}. Make it pass, then run {procedure.review_command()}.")
     return None
+
+
+def runner_for(span: Span, *, sandbox_required: bool, here: bool = False) -> "Runner":
+    from mandatemarshal.checks.runner import Runner
+    from mandatemarshal.rules import policy
+
+    settings = policy.load(span.store, span.root.tree)
+    return Runner(
+        span.store,
+        span.head,
+        trace_stream=coverage.stream(span.project),
+        setup=settings.setup,
+        here=here or settings.here,
+        sandbox_required=sandbox_required,
+    )

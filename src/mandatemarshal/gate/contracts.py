@@ -1,12 +1,9 @@
-"""What contracts ask of a commit that was reviewed before they came (R3, M6)."""
-
-from collections.abc import Sequence
+"""What contracts and protected paths ask of a commit that was reviewed without them (R3, M6)."""
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate import coverage, exemptions, history
-from mandatemarshal.gate.coverage import Link
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.gate.review_base import Start
 from mandatemarshal.gate.span import Span
@@ -16,9 +13,9 @@ from mandatemarshal.rules.rule import Rule
 from mandatemarshal.worktree.entries import Change
 
 
-def binding(span: Span, against: Target) -> list[Rule]:
-    """The contracts in force at the merge base, less any that a reviewed commit of the branch has taken out."""
-    found = rules_in_force(span.ledger, span.store, Start(span.root, against))
+def binding(span: Span, against: Target, to_branch: str | None) -> list[Rule]:
+    """The rules in force here and on `to_branch`, less any contract that a reviewed commit has taken out."""
+    found = rules_in_force(span.ledger, span.store, Start(span.root, against), also_on=to_branch)
     if found.policy.contracts:
         try:
             at_head = policy.load(span.store, span.tree).contracts
@@ -28,33 +25,20 @@ def binding(span: Span, against: Target) -> list[Rule]:
         else:
             kept = [rule for rule in found.policy.contracts if rule in at_head]
             found = found._replace(policy=found.policy._replace(contracts=kept))
-    return [rule for rule in found.rules if rule.kind == "contract"]
+    return found.rules
 
 
 def conflict(span: Span, against: Target, rules: list[Rule]) -> Hold | None:
-    """Hold a change to a protected path, unless the Owner excused it: in a run that knew the contract, or by waiver."""
+    """Hold a change to a protected path, unless the Owner excused it: in a run that knew the rule, or by waiver."""
     if not (protecting := [rule for rule in rules if rule.protect]):
         return None
     changes = {change.path: change for change in history.changes(span.project, span.root.tree, span.tree)}
     for rule in protecting:
         paths = [path for path in checker.protected(rule, list(changes)) if not _is_excused(span, rule, changes[path])]
         if paths and (paths := _still_new(span, against, paths)):
-            cause = f'it changes {text.listed(paths, 5)}, which contract {rule.id} protects ("{rule.text}")'
+            cause = f'it changes {text.listed(paths, 5)}, which {rule.kind} {rule.id} protects ("{rule.text}")'
             next_step = "Unless the Owner waives this commit, take that change out."
             return Hold("GATE_CONTRACT_CONFLICT", f"{cause}, and was reviewed without it. {next_step}")
-    return None
-
-
-def broken_tests(span: Span, links: Sequence[Link], rules: list[Rule]) -> Hold | None:
-    """Hold a change that broke the base's tests, if it passed in a run that did not know a `keep_tests` contract."""
-    if not (keepers := [rule for rule in rules if rule.keep_tests]):
-        return None
-    for passed in coverage.passes(span.ledger, [number for link in links for number in link.passes]):
-        raised = passed.account.signals if passed.account else []
-        broken = next((signal for signal in raised if signal.kind == "old-tests-fail"), None)
-        if broken and not any(rule.id in passed.rules for rule in keepers):
-            cause = f"it was reviewed without contract {keepers[0].id}, which keeps the existing tests"
-            return Hold("GATE_CONTRACT_CONFLICT", f"{cause}. {broken.message} The Owner may waive this commit.")
     return None
 
 

@@ -107,7 +107,7 @@ def undo_passes(tx: Transaction, project: Project, tree: str, base: Base | None,
     here = key(project), tree
     direct = "SELECT id FROM gate_passes WHERE project = ?1 AND tree = ?2"
     carried = "SELECT value FROM gate_carries, json_each(record, '$.passes') WHERE project = ?1 AND tree = ?2"
-    _void(tx, project, [number for (number,) in tx.execute(f"{direct} UNION {carried}", *here)], only_run)
+    void(tx, project, [number for (number,) in tx.execute(f"{direct} UNION {carried}", *here)], only_run)
     if base:
         tx.afterwards(lambda: _void_same_change(tx.ledger, project, base.tree, tree, only_run))
 
@@ -233,10 +233,11 @@ def _void_same_change(ledger: Ledger, project: Project, base: str, tree: str, on
     alike = producing(ledger, project, changes[0].path, changes[0].after) if changes else []
     if same := [number for number in alike if set(patch(ledger, number)) == set(changes)]:
         with ledger.write() as tx:
-            _void(tx, project, same, only_run)
+            void(tx, project, same, only_run)
 
 
-def _void(tx: Transaction, project: Project, numbers: list[int], only_run: str | None) -> None:
+def void(tx: Transaction, project: Project, numbers: list[int], only_run: str | None = None) -> None:
+    """Delete these PASSes, and the carries that rest on them. With `only_run`, only those of that run."""
     for number in numbers:
         run_id = tx.ledger.value("SELECT json_extract(record, '$.runId') FROM gate_passes WHERE id = ?", number)
         if run_id is None or only_run not in (None, run_id):

@@ -98,24 +98,26 @@ def check(
     return decided._replace(note=_uncommitted(decided.span)) if revision == "HEAD" else decided
 
 
-def for_any_target(targets: Targets, commit: str, checking: Checking) -> GateDecision:
+def for_any_target(targets: Targets, commit: str, checking: Checking, to_branch: str = "") -> GateDecision:
     """Judge a commit that goes to no target. It is judged from the nearest, unless it was reviewed from another."""
     ledger, project = targets.ledger, targets.project
     nearest, *farther = targets.by_distance(commit)
-    decided = decide(ledger, project, commit, nearest._replace(is_nearest=True), checking)
+    decided = decide(ledger, project, commit, nearest._replace(is_nearest=True), checking, to_branch)
     if decided.hold and decided.hold.code == "GATE_NOT_REVIEWED":
         for other in farther:
             if decided.span.tree in Span(ledger, decided.span.store, commit, other.commit).reached:
-                return decide(ledger, project, commit, other, checking)
+                return decide(ledger, project, commit, other, checking, to_branch)
     return decided
 
 
-def decide(ledger: Ledger, project: Project, commit: str, against: Target, checking: Checking) -> GateDecision:
-    """Judge a commit against one target."""
+def decide(
+    ledger: Ledger, project: Project, commit: str, against: Target, checking: Checking, to_branch: str | None = None
+) -> GateDecision:
+    """Judge a commit against one target. If it goes elsewhere, `to_branch` is that branch, or empty for none."""
     span = Span(ledger, Store(project), commit, against.commit)
     waived = exemptions.is_waived(ledger, project, commit)
     try:
-        found = _cover(span, against, "deferred" if waived else checking)
+        found = _cover(span, against, "deferred" if waived else checking, to_branch)
     except Refusal as refusal:
         if not (waived and refusal.code == "POLICY_INVALID"):
             raise
@@ -147,7 +149,7 @@ def target_of(ledger: Ledger, project: Project, commit: str, since: str | None, 
     return found if since is None else Target(commit_of(project, since), since, None, found.defaults)
 
 
-def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold:
+def _cover(span: Span, against: Target, checking: Checking, to_branch: str | None) -> list[Link] | Hold:
     """The chain of PASSes from the merge base to the head, or why there is none."""
     if against.hold:
         return against.hold
@@ -164,13 +166,17 @@ def _cover(span: Span, against: Target, checking: Checking) -> list[Link] | Hold
     links = [*coverage.chain(span.reached, carry.base), carry] if carry else coverage.chain(span.reached, span.tree)
     if not links:
         return links
-    rules = contracts.binding(span, against)
-    if conflict := contracts.conflict(span, against, rules) or contracts.broken_tests(span, links, rules):
+    rules = contracts.binding(span, against, against.branch if to_branch is None else to_branch)
+    if conflict := contracts.conflict(span, against, rules):
         return conflict
     # A new carry has every standing check already.
     last = carry if carry and carry.carry else carrying.with_checks(span, links[-1], checks_of(rules))
     if last and (failure := carrying.confirm(span, last, checking)):
         return failure
+    if any(rule.keep_tests for rule in rules):
+        from mandatemarshal.gate import kept_tests
+
+        return kept_tests.judge(span, links, rules, checking) or links
     return links
 
 

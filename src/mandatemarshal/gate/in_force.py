@@ -48,11 +48,16 @@ class RulesInForce(NamedTuple):
         ]
 
 
-def rules_in_force(ledger: Ledger, store: Store, start: Start | None = None, agent: str | None = None) -> RulesInForce:
-    """The rules that bind a change from `start`. By default, those that a run would meet if it began now."""
+def rules_in_force(
+    ledger: Ledger, store: Store, start: Start | None = None, agent: str | None = None, also_on: str | None = None
+) -> RulesInForce:
+    """The rules that bind a change from `start`. By default, those that a run would meet if it began now.
+
+    `also_on` is a branch that the change is for, whose rules count beside those of the checked-out one.
+    """
     project = store.project
     start = start or _start_now(ledger, store)
-    recorded = storage.in_force(ledger, project, agent or agents.agent_name(ledger, project))
+    recorded = storage.in_force(ledger, project, agent or agents.agent_name(ledger, project), also_on)
     at_base = policy.NONE if start.base.tree == store.empty_tree else policy.load(store, start.base.tree)
     return RulesInForce(recorded, at_base, _landed(store, start))
 

@@ -101,7 +101,8 @@ def _to_other(targets: Targets, update: RefUpdate, commits: dict[str, str], chec
         if decided.hold:
             return decided.outcome(action, f" A merge of this branch into {base.name} may be waiting on the forge.")
     hint = "" if targets.remote else " If the destination has some of this already, add it as a remote and fetch."
-    return decision.for_any_target(targets, commit, checking).outcome(action, hint)
+    to_branch = update.ref.removeprefix(HEADS) if update.ref.startswith(HEADS) else ""
+    return decision.for_any_target(targets, commit, checking, to_branch).outcome(action, hint)
 
 
 def _to_target(targets: Targets, update: RefUpdate, commits: dict[str, str], checking: Checking) -> Outcome:

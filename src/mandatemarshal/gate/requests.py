@@ -101,7 +101,7 @@ class Request:
             elif self._targets.includes(base):
                 against = [self._targets.named(base)]
             else:
-                yield decision.for_any_target(self._targets, head.commit, "deferred")
+                yield decision.for_any_target(self._targets, head.commit, "deferred", base)
                 continue
             for target in against:
                 yield decision.decide(self._ledger, self._project, head.commit, target, "deferred")

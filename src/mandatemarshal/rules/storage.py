@@ -28,9 +28,9 @@ def ever(ledger: Ledger) -> list[Rule]:
     return from_rows(ledger.rows(f"{_SELECT} ORDER BY sequence")) + _of_team(ledger, ended_too=True)
 
 
-def in_force(ledger: Ledger, project: Project | None, agent: str | None) -> list[Rule]:
+def in_force(ledger: Ledger, project: Project | None, agent: str | None, also_on: str | None = None) -> list[Rule]:
     """The active rules for this project, its branch and this agent. Those in `mandatemarshal.toml` are not here."""
-    return binding(active(ledger), project, agent)
+    return binding(active(ledger), project, agent, also_on)
 
 
 def mandates(ledger: Ledger, scope: str | None = None, *, ended_too: bool = False) -> list[Rule]:
@@ -39,11 +39,13 @@ def mandates(ledger: Ledger, scope: str | None = None, *, ended_too: bool = Fals
     return found if scope is None else [rule for rule in found if addresses(rule, scope.removeprefix(AGENT_PREFIX))]
 
 
-def binding(rules: Iterable[Rule], project: Project | None, agent: str | None) -> list[Rule]:
-    """Those of `rules` that apply here, on the branch that is checked out."""
+def binding(
+    rules: Iterable[Rule], project: Project | None, agent: str | None, also_on: str | None = None
+) -> list[Rule]:
+    """Those of `rules` that apply here: on the branch that is checked out, or on the branch `also_on`."""
     here = on_any_branch(rules, project, agent)
     current = branch(project) if project and any(rule.branch for rule in here) else None
-    return [rule for rule in here if covers(rule, [current])]
+    return [rule for rule in here if covers(rule, [current, also_on])]
 
 
 def on_any_branch(

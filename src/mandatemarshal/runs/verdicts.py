@@ -2,7 +2,7 @@
 
 from mandatemarshal.base import caches, clock, text
 from mandatemarshal.base.records import Hold, Route
-from mandatemarshal.gate import coverage
+from mandatemarshal.gate import carrying, coverage
 from mandatemarshal.gate.account import Account, Note, Ruling
 from mandatemarshal.ledger.database import Transaction
 from mandatemarshal.runs import authorship, events
@@ -81,6 +81,8 @@ def _record(handle: RunHandle, thread: str, judgement: Judgement, launch: Launch
             coverage.undo_passes(tx, handle.store.project, tree, base, only_run)
 
     handle.record(events.ReviewVerdict(thread, settled), also=tell_the_gate)
+    if review and base and settled.verdict != "PASS" and not is_about_objective:
+        carrying.void_parts(handle.ledger, handle.store, base, tree)
 
 
 def _account(run: Run, said: Judgement) -> Account:

@@ -7,3 +7,11 @@ CREATE TABLE gate_proposals (
     merging INTEGER NOT NULL,
     PRIMARY KEY (project, branch, base, merging)
 ) WITHOUT ROWID;
+
+-- Trees on whose source the gate has seen the tests of `base` pass, for a contract that keeps them.
+CREATE TABLE gate_kept_tests (
+    project TEXT NOT NULL,
+    base    TEXT NOT NULL,
+    tree    TEXT NOT NULL,
+    PRIMARY KEY (project, base, tree)
+) WITHOUT ROWID;

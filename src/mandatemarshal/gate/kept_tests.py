@@ -1,0 +1,107 @@
+"""Holds a covered commit to a `keep_tests` contract, where its reviews do not show that the target's tests still pass.
+
+A run tries the tests of its own base. That is too little if it ran none, or if an earlier PASS had altered them.
+"""
+
+from collections.abc import Sequence
+
+from mandatemarshal.base import home, text
+from mandatemarshal.base.records import Hold
+from mandatemarshal.checks import discovery, file_kinds, signals
+from mandatemarshal.checks.mixed_trees import Split
+from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.checks.signals import Signal
+from mandatemarshal.checks.trials import names_tests, new_failures, runs_tests
+from mandatemarshal.gate import carrying, coverage
+from mandatemarshal.gate.carrying import Checking
+from mandatemarshal.gate.coverage import Link, Pass
+from mandatemarshal.gate.in_force import checks_of
+from mandatemarshal.gate.span import Span
+from mandatemarshal.rules import policy
+from mandatemarshal.rules.rule import Rule
+
+_ONLY_THE_OWNER = "Unless the Owner waives this commit, make those tests pass."
+
+
+def judge(span: Span, links: Sequence[Link], rules: list[Rule], checking: Checking) -> Hold | None:
+    """Hold a change that breaks existing tests, unless the Owner excused them in a run that knew the contract."""
+    keepers = {rule.id for rule in rules if rule.keep_tests}
+    contract = f"contract {min(keepers)}, which keeps the existing tests"
+    numbers = [number for link in links for number in link.passes]
+    passes = coverage.passes(span.ledger, numbers)
+    unaware = [passed for passed in passes if keepers.isdisjoint(passed.rules)]
+    if broken := _broken_in(unaware):
+        cause = f"it was reviewed without {contract}. {broken[0].message}"
+        return Hold("GATE_CONTRACT_CONFLICT", f"{cause} {_ONLY_THE_OWNER}")
+    untested = not all(map(_ran_tests, passes if any(link.carry for link in links) else unaware))
+    if not (untested or _alter_tests(span, numbers[:-1])) or _is_remembered(span):
+        return None
+    if checking == "deferred":
+        return carrying.checks_pending(span)
+    home.folder()  # Better to refuse now than after minutes of tests whose result cannot be kept.
+    if failure := _try_old_tests(span, passes, checks_of(rules), sandbox_required=checking == "confined"):
+        return Hold("GATE_CONTRACT_CONFLICT", f"it breaks {contract}: {failure}. {_ONLY_THE_OWNER}")
+    with span.ledger.write() as tx:
+        tx.execute("INSERT OR IGNORE INTO gate_kept_tests VALUES (?, ?, ?)", *_key(span))
+    return None
+
+
+def _broken_in(passes: Sequence[Pass]) -> list[Signal]:
+    raised = [signal for passed in passes if passed.account for signal in passed.account.signals]
+    return [signal for signal in raised if signal.kind == "old-tests-fail"]
+
+
+def _ran_tests(passed: Pass) -> bool:
+    return passed.account is not None and any(map(runs_tests, passed.account.checks))
+
+
+def _alter_tests(span: Span, numbers: Sequence[int]) -> bool:
+    """Whether any of these PASSes did more to the tests than add files of new ones."""
+    changes = [change for number in numbers for change in coverage.patch(span.ledger, number)]
+    if not changes:
+        return False
+    added = [change.path for change in changes if change.before is None]
+    edited = [change.path for change in changes if change.before]
+    declared = policy.load(span.store, span.root.tree).tests
+    return bool(file_kinds.tests_among(edited, declared) or file_kinds.select(file_kinds.TEST_SETTINGS, added))
+
+
+def _key(span: Span) -> tuple[str, str, str]:
+    return coverage.key(span.project), span.root.tree, span.tree
+
+
+def _is_remembered(span: Span) -> bool:
+    sql = "SELECT 1 FROM gate_kept_tests WHERE project = ? AND base = ? AND tree = ?"
+    return bool(span.ledger.value(sql, *_key(span)))
+
+
+def _try_old_tests(span: Span, passes: list[Pass], standing: list[CheckSpec], *, sandbox_required: bool) -> str | None:
+    """Run the merge base's tests on the commit's source. Returns what newly fails, less what the Owner has excused."""
+    base, settings = span.root.tree, policy.load(span.store, span.root.tree)
+    specs = standing + [CheckSpec(check.command, "mandatemarshal.toml", check.network) for check in settings.checks]
+    with carrying.runner_for(span, sandbox_required=sandbox_required) as runner:
+        if not any(names_tests(spec.command) for spec in specs):
+            specs += [CheckSpec(command, "found") for command in discovery.checks(runner.folder_with(base))]
+        specs += [spec for passed in passes for spec in passed.checks]
+        specs = list({spec.command: spec for spec in specs}.values())
+        split = Split(span.store, base, span.tree, "; ".join(spec.command for spec in specs), settings.tests)
+        if not split.changes_more_than_tests:
+            return None
+        on_base = [runner.recall(spec, base) for spec in specs]
+        if not all(ran and ran.result.passed for ran in on_base):  # One may need what an earlier one builds.
+            on_base = [runner.run(spec, base) for spec in specs]
+        mixed, excused = split.with_old_tests(), _broken_in(passes)
+        for spec, before in zip(specs, on_base, strict=True):
+            names = new_failures(runner.run(spec, mixed), before)
+            if before and runs_tests(before.result) and names is not None and not _are_excused(names, excused):
+                which = f": {text.listed(signals.storable_names(names))}" if names else ""
+                return f"`{text.one_line(spec.command)}` fails with the tests that the target has{which}"
+    return None
+
+
+def _are_excused(names: Sequence[str], excused: Sequence[Signal]) -> bool:
+    """Whether the Owner was shown each of these tests. Where a runner names none, or too many, any answer counts."""
+    if any(not 0 < len(signal.tests) < signals.NAMES_LIMIT for signal in excused):
+        return True
+    known = {name for signal in excused for name in signal.tests}
+    return bool(names) and known.issuperset(signals.storable_names(names))

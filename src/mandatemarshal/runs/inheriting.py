@@ -1,7 +1,7 @@
-"""What a review takes over from other runs on the same work, so that `review --commit` gets round nothing (R5, R6, T3).
+"""What a run takes over from other runs on the same work, so that a second review gets round nothing (R5, R6, T3).
 
-A commit and the worktree around it are different bytes, and so are reviewed in different runs. Each takes over the
-other's open findings, spent rounds and checks, and waits while a reviewer's question about the other is open.
+A commit, the worktree around it and a change in a workspace are different bytes, and so are reviewed in different runs.
+Each takes over the other's open findings and spent rounds, and waits while a reviewer's question about it is open.
 """
 
 import msgspec
@@ -10,6 +10,7 @@ from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs import authorship, events, storage, table
+from mandatemarshal.runs.escalation import Question
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.review import Finding
 from mandatemarshal.runs.run import Run, Task
@@ -24,11 +25,13 @@ _MOST_RECENT = 10
 def sources(handle: RunHandle) -> list[Run]:
     """Return the runs that this one takes over from. Refuses if one of them has a question that it must wait for."""
     run = handle.run
-    if run.builds or run.place not in ("here", "nowhere"):
-        return []
     live = [other for other in storage.live_from(handle.ledger, run.worktree) if other.id != run.id]
-    found = [other for other in live if _is_same_work(handle, other)]
-    found += _last_on_same_files(handle) + _in_other_worktrees(handle)
+    if run.builds:
+        found = [other for other in live if _was_judged(other) and _is_built_on(handle, other)]
+    else:
+        found = [other for other in live if _is_same_work(handle, other)]
+        found += _last_on_same_files(handle) + _in_other_worktrees(handle) + _in_workspaces(handle)
+    found = list({other.id: other for other in found}.values())
     for other in found:
         if other.live:
             events.require_rulings(other)
@@ -46,7 +49,8 @@ def inherit(handle: RunHandle) -> None:
     for other in sources(handle):
         run = handle.run
         happened: list[events.Event] = []
-        if (task := _task_after(run.task or Task(builds=False), other)) != run.task:
+        task = run.task if run.task and run.builds else _task_after(run.task or Task(builds=False), other)
+        if task != run.task:
             happened.append(events.TaskSet(task))
         taken = events.RunInherited(
             other.id,
@@ -57,6 +61,8 @@ def inherit(handle: RunHandle) -> None:
         )
         if other.id not in run.inherited_from or taken != events.RunInherited(other.id):
             happened.append(taken)
+        if other.id not in run.inherited_from and not run.question and (refused := _refused_copy(handle, other)):
+            happened.append(events.Escalated(refused))
         if happened:
             handle.record(*happened)
         if _replaces(run, other):
@@ -65,7 +71,57 @@ def inherit(handle: RunHandle) -> None:
 
 def _replaces(run: Run, other: Run) -> bool:
     """Whether the other run is the live review of an earlier commit, which ends once this one has taken over."""
-    return other.reviews_commit and other.live and other.worktree == run.worktree and not other.question
+    is_earlier_review = other.reviews_commit and other.live and other.worktree == run.worktree
+    return is_earlier_review and not (other.question or run.builds)
+
+
+def _was_judged(run: Run) -> bool:
+    return run.candidate is not None and bool(run.findings or run.questions)
+
+
+def _is_built_on(handle: RunHandle, other: Run) -> bool:
+    """Whether an implementer starts from unreviewed edits that the other run reviews. Our review will cover them."""
+    if not (other.place == "here" or other.reviews_commit):
+        return False
+    start = handle.run.origin.candidate if handle.run.origin else handle.candidate
+    return _overlaps(handle, other, authorship.changed_paths(handle.store, handle.base.tree, start.content))
+
+
+def _in_workspaces(handle: RunHandle) -> list[Run]:
+    """Return the runs that did not deliver their change, and whose files are here all the same, as by `run apply`."""
+    run, ledger = handle.run, handle.ledger
+    newest = storage.recently_started(ledger, _MOST_RECENT)
+    aborted = [other for other in newest if other.phase == "aborted" and other.ended_by != "marshal"]
+    settled = {run_id for other in newest if other.phase == "completed" for run_id in other.inherited_from}
+    return [
+        other
+        for other in storage.all_live(ledger) + aborted
+        if other.project == run.project and other.destination and _was_judged(other)
+        if other.id not in settled or (other.live and other.question)
+        if _has_its_files(handle, other, edited_too=bool(other.applied) and other.worktree == run.worktree)
+    ]
+
+
+def _has_its_files(handle: RunHandle, other: Run, *, edited_too: bool = False) -> bool:
+    """Whether this change has files that the other run's implementers wrote, as they left them, white space aside."""
+    assert other.origin and other.candidate
+    try:
+        written = authorship.changed_paths(handle.store, other.origin.candidate.content, other.candidate.content)
+        if not (shared := set(written).intersection(handle.changed)):
+            return False
+        return edited_too or shared.isdisjoint(
+            _differing(handle.store, other.candidate.content, handle.candidate.content)
+        )
+    except Refusal:  # Its trees are no longer kept.
+        return False
+
+
+def _refused_copy(handle: RunHandle, other: Run) -> Question | None:
+    """Return the question to which the Owner said no, if this is the other run's change on another base."""
+    if not (other.destination and other.candidate and other.candidate.id != handle.candidate.id):
+        return None  # For the very same bytes, verification asks it.
+    asked = storage.question_on(handle.ledger, handle.run, other.candidate.id)
+    return asked if asked and not other.question and _has_its_files(handle, other) else None
 
 
 def _is_same_work(handle: RunHandle, other: Run) -> bool:
@@ -138,12 +194,13 @@ def _differing(store: Store, one: str, other: str) -> set[str]:
     return {path for added, removed, path in counts if (added, removed) != ("0", "0")}
 
 
-def _overlaps(handle: RunHandle, other: Run) -> bool:
-    """Whether the two runs' changes have a path in common."""
-    if other.candidate is None:
+def _overlaps(handle: RunHandle, other: Run, paths: list[str] | None = None) -> bool:
+    """Whether the other run changes any of these paths. By default they are those that this run changes."""
+    ours = set(handle.changed if paths is None else paths)
+    if other.candidate is None or not ours:
         return False
     try:
-        return not set(handle.changed).isdisjoint(RunHandle(handle.ledger, other).changed)
+        return not ours.isdisjoint(RunHandle(handle.ledger, other).changed)
     except Refusal:  # Git has pruned its commit.
         return other.live
 
@@ -192,7 +249,8 @@ def _cautions(task: Task, other: Run) -> list[str]:
         if question.decision != "continue":
             is_refused = question.decision == "fix" or other.ended_by == "owner"
             fate = "The Owner did not allow this" if is_refused else "This waits for the Owner"
-            faults.append(f"{fate}: {question.escalation.conflict.why_conflict}")
+            note = f" The Owner's note: {question.note}" if question.note else ""
+            faults.append(f"{fate}: {question.escalation.conflict.why_conflict}{note}")
     if other.task and other.task.of_owner and other.objective not in (None, task.objective):
         faults.append(f"The Owner's objective was: {text.opening(other.objective or '', 2000)}")
     return other.cautions + [f"In another run on this work: {fault}" for fault in faults]

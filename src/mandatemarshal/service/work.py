@@ -8,7 +8,8 @@ from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.redaction import Secrets
 from mandatemarshal.gate.in_force import rules_in_force
 from mandatemarshal.ledger.database import Ledger, Transaction
-from mandatemarshal.runs import opening, packet, steps, storage
+from mandatemarshal.runs import inheriting, opening, packet, steps, storage
+from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.loop import driver
 from mandatemarshal.runs.loop.launcher import Launcher
 from mandatemarshal.runs.packet import Packet
@@ -171,6 +172,9 @@ def _open_apart(caller: Caller, job: Job, request: WorkRequest, options: LaunchO
     caller.require_write_access()
     launching.pick_host(caller, options)
     origin = origin_of(job, request)
+    preview = RunHandle.preview(ledger, project, origin.candidate)
+    preview.run.origin, preview.run.destination, preview.run.task = origin, job.destination, job.task
+    inheriting.sources(preview)
 
     def refuse_a_rival(_: Transaction, opened: Run) -> None:
         for other in storage.all_live(ledger):

@@ -1,0 +1,61 @@
+"""A question or a finding follows its change into and out of a workspace, whatever else changes around it (R5, R6)."""
+
+import pytest
+
+from tests.support.machine import builds, judges
+
+PENDING = "RUN_RECEIPT_OWNER_DECISION_PENDING"
+WORK = ("work", "Raise the value", "--own", "src/")
+
+
+@pytest.fixture(autouse=True)
+def activated(machine):
+    machine.sh("mandatemarshal activation enable")
+
+
+def applied_beside_an_edit(machine, verdict, decision=None):
+    """Have `work` stop at this verdict, and bring its change into a checkout that has moved on."""
+    machine.cast(implementer=[builds("echo $$ >> src/app.py")], reviewer=[judges(verdict)])
+    run = machine.json(*WORK, "--max-fixes", 1, exit=3)["runId"]
+    if decision:
+        machine.json("run", "resolve", run, "--decision", decision, "--note", "Not this way.", owner=True)
+    machine.cast(reviewer=[judges("PASS")])
+    machine.sh("echo more >> docs/guide.md")
+    machine.json("run", "apply", run)
+
+
+@pytest.mark.parametrize("verdict", ["ESCALATE", "FIX"])
+def test_an_applied_change_waits_for_the_owner(machine, verdict):
+    applied_beside_an_edit(machine, verdict)
+    assert machine.refusal("review").startswith(PENDING)
+    machine.sh("echo '# Edited.' >> src/app.py")
+    assert machine.refusal("review").startswith(PENDING)
+    machine.sh("git checkout -q src")
+    assert machine.json("review")["status"] == "completed"
+
+
+@pytest.mark.parametrize("decision", ["fix", "abort"])
+def test_one_that_the_owner_refused_goes_back_to_the_owner_once(machine, decision):
+    applied_beside_an_edit(machine, "ESCALATE", decision)
+    assert machine.json("review", exit=3)["status"] == "escalated"
+    machine.json("run", "resolve", ".", "--decision", "continue", "--note", "After all.", owner=True)
+    assert machine.json("review")["status"] == "completed"
+    assert "Not this way." in machine.requests("reviewer")[-1]["prompt"]
+    machine.sh("echo again >> docs/guide.md")
+    assert machine.json("review")["status"] == "completed"
+
+
+def test_work_does_not_start_from_edits_that_wait_for_the_owner(machine):
+    machine.cast(implementer=[builds("touch src/new.py")], reviewer=[judges("ESCALATE"), judges("PASS")])
+    machine.sh("echo more >> docs/guide.md")
+    machine.json("review", exit=3)
+    assert machine.refusal(*WORK).startswith(PENDING) and len(machine.json("run", "list")["runs"]) == 1
+    assert machine.json(*WORK, "--branch", "apart")["status"] == "completed"
+
+
+def test_work_takes_over_the_findings_on_what_it_starts_from(machine):
+    machine.cast(implementer=[builds("touch src/new.py")], reviewer=[judges("FIX", "It leaks."), judges("PASS")])
+    machine.sh("echo more >> docs/guide.md")
+    machine.json("review", "Extend the guide", exit=3)
+    assert machine.json(*WORK)["objective"] == "Raise the value"
+    assert "It leaks." in machine.requests("reviewer")[-1]["prompt"]

@@ -114,6 +114,9 @@ class Packet(Document):
             objective=documents.with_text(self.objective, rewrite),
             interfaces=list(map(rewrite, self.interfaces)),
             constraints=list(map(rewrite, self.constraints)),
+            routing=msgspec.structs.replace(self.routing, reason=rewrite(self.routing.reason)),
+            verification=[_with_prose(item, rewrite) for item in self.verification],
+            return_contract=rewrite(self.return_contract),
         )
 
     def path_limits(self, paths: Sequence[str]) -> list[PathLimit]:
@@ -131,6 +134,12 @@ class Packet(Document):
         """Return the paths that an implementer may not write. Forbidding wins over allowing."""
         outside = {path for limit in self.path_limits(paths) for path in limit.broken_by}
         return [path for path in paths if path in outside]
+
+
+def _with_prose(item: Verification, rewrite: Callable[[str], str]) -> Verification:
+    return Verification(
+        item.kind, item.target if item.kind == "command" else rewrite(item.target), rewrite(item.success)
+    )
 
 
 def _only_within(field: str, allowed: list[str], paths: Sequence[str]) -> PathLimit:

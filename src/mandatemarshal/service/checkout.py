@@ -13,6 +13,7 @@ from mandatemarshal.runs.receipt import Receipt, as_json, receipt
 from mandatemarshal.runs.verify import verifiers
 from mandatemarshal.service import runs
 from mandatemarshal.service.caller import Caller
+from mandatemarshal.service.run_views import find
 from mandatemarshal.workspaces import backups
 from mandatemarshal.workspaces.wipes import Wipes
 from mandatemarshal.worktree.project import at
@@ -80,7 +81,7 @@ def restore(
 
 def kept_files(caller: Caller, name: str | None) -> list[KeptFiles]:
     """Return what could be restored in the worktree, or for one run, oldest first."""
-    run = None if name in (None, ".") else storage.load(caller.ledger, name)
+    run = None if name in (None, ".") else find(caller, name)
     top = run.worktree if run else caller.project().top
     kept = [each for each in backups.of_worktree(top) if run is None or each.run_id == run.id]
     wipes, found = Wipes(at(top), kept), []

@@ -130,7 +130,7 @@ def run_review(caller: Caller, given: ReviewToolInput) -> object:
     if given.checks and run.live and run.builds:
         raise Refusal("ARGUMENT_INVALID", f"run {run.id} has its checks from `work`", "Leave `checks` out.")
     is_asked_anew = given.objective is not None or given.checks or given.to
-    is_review = run.reviews_commit or (not run.origin and (is_asked_anew or (run.task and not run.builds)))
+    is_review = run.reviews_commit or (not run.origin and (is_asked_anew or not (run.is_led_by_parent or run.builds)))
     request = replace(request, worktree=run.worktree, commit=run.task.commit if run.task else None)
     jobs.start(request if run.live and is_review else replace(request, run_id=run.id))
     return _report(caller, run.id, run.worktree, given.wait)

@@ -187,7 +187,8 @@ def next_command(run: Run) -> str | None:
 
 def _next_step(run: Run) -> str | None:
     if run.question:
-        return table.NEXT[run.phase] if identity.is_owner() else None
+        step = table.NEXT[run.phase]
+        return (step.replace("|abort", "|fix|abort") if run.builds else step) if identity.is_owner() else None
     if _awaits_ruling(run):
         return "inbox" if identity.is_owner() else None
     if run.hold and run.hold.code == "BUDGET_EXCEEDED" and not identity.is_owner():

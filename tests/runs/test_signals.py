@@ -207,6 +207,58 @@ def test_a_later_contract_tries_the_tests_that_no_review_ran(project, change):
     assert "`make test` fails" in project.json("gate", exit=3)["hold"]["message"]
 
 
+def test_a_later_contract_holds_a_break_only_until_it_is_mended(project):
+    commit_reviewed(project, BREAK + EXPECT, "--check", CHECK)
+    commit_reviewed(project, "git checkout -q HEAD~ .; " + FEATURE, "--check", CHECK)
+    keep_tests(project, "--check", CHECK)
+    assert "test_negative" in project.json("gate", "HEAD~", exit=3)["hold"]["message"]
+    assert project.json("gate")["covered"]
+
+
+def test_a_waiver_excuses_the_tests_that_fail_on_its_commit_and_no_others(project):
+    keep_tests(project, "--check", CHECK)
+    commit_reviewed(project, "sed -i 's/self.assertEqual.*/pass/' test_calc.py; ")
+    commit_reviewed(project, BREAK)
+    project.json("gate", "waive", "HEAD", "--note", "Meant.", owner=True)
+    commit_reviewed(project, FEATURE)
+    assert project.json("gate")["covered"]
+    commit_reviewed(project, "sed -i 's/abs(b)/0/' calc.py; ")
+    message = project.json("gate", exit=3)["hold"]["message"]
+    assert "test_add" in message and "test_negative" not in message
+
+
+def test_a_new_test_that_needs_a_new_fixture_is_none_of_the_targets(project):
+    keep_tests(project, "--check", CHECK)
+    new = "echo 'from test_calc import ONE' > test_new.py; echo 'ONE = 1' >> test_calc.py; git add -A; "
+    commit_reviewed(project, new, "--check", f"{CHECK} test_new test_calc")
+    commit_reviewed(project, FEATURE)
+    assert project.json("gate")["covered"]
+
+
+def test_the_owner_is_asked_once_about_old_tests_that_never_end(project):
+    keep_tests(project, "--check", CHECK)
+    project.cast("check_timeout = 3", reviewer=[judges("PASS")])
+    hang = (
+        "sed -i '/test_negative/d' test_calc.py; sed -i 's/a + b/a + b if a > 0 else all(iter(object, 0))/' calc.py; "
+    )
+    commit_reviewed(project, hang, exit=3)
+    project.json("run", "resolve", ".", "--decision", "continue", "--note", "Meant.", owner=True)
+    project.json("run", "resume", ".")
+    commit_reviewed(project, FEATURE)
+    assert project.json("gate")["covered"]
+
+
+def test_a_task_that_cannot_land_names_the_commit_to_waive(project):
+    keep_tests(project, "--check", CHECK)
+    commit_reviewed(project, "sed -i '/test_negative/d' test_calc.py; ")
+    project.cast(implementer=[builds(BREAK)], reviewer=[judges("PASS")])
+    project.json("queue", "add", "Add magnitudes", "--own", "calc.py")
+    (task,) = project.json("queue", "run", exit=3)["tasks"]
+    commit = task["hold"]["message"].partition("as commit ")[2][:12]
+    project.json("gate", "waive", commit, "--note", "Meant.", owner=True)
+    assert project.json("queue", "run")["tasks"][0]["state"] == "done"
+
+
 @pytest.fixture
 def kept(project):
     """The tests are kept, and no standing check runs them."""

@@ -42,6 +42,12 @@ def conflict(span: Span, against: Target, rules: list[Rule]) -> Hold | None:
     return None
 
 
+def last_waived(span: Span) -> history.Commit | None:
+    """The newest commit below the head that the Owner let go as it was."""
+    waived = {waiver.commit for waiver in exemptions.waivers(span.ledger, span.project)}
+    return next((commit for commit in span.commits[1:] if commit.id in waived), None)
+
+
 def _is_excused(span: Span, rule: Rule, change: Change) -> bool:
     numbers = coverage.producing(span.ledger, span.project, change.path, change.after)
     return any(rule.id in passed.rules for passed in coverage.passes(span.ledger, numbers))
@@ -49,9 +55,8 @@ def _is_excused(span: Span, rule: Rule, change: Change) -> bool:
 
 def _still_new(span: Span, against: Target, paths: list[str]) -> list[str]:
     """Leave out the paths that match the target, the default branch, or the last commit that was waived."""
-    waived = {waiver.commit for waiver in exemptions.waivers(span.ledger, span.project)}
-    last_waived = next((commit.id for commit in span.commits[1:] if commit.id in waived), None)
-    for accepted in filter(None, {last_waived, against.commit, *against.defaults[-1:]}):
+    waived = last_waived(span)
+    for accepted in filter(None, {waived.id if waived else None, against.commit, *against.defaults[-1:]}):
         since = {change.path for change in history.changes(span.project, accepted, span.tree)}
         paths = [path for path in paths if path in since]
     return paths

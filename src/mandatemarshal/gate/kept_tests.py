@@ -9,10 +9,10 @@ from mandatemarshal.base import home, text
 from mandatemarshal.base.records import Hold
 from mandatemarshal.checks import discovery, file_kinds, signals
 from mandatemarshal.checks.mixed_trees import Split
-from mandatemarshal.checks.running import CheckSpec
+from mandatemarshal.checks.running import CheckRun, CheckSpec
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.checks.trials import names_tests, new_failures, runs_tests
-from mandatemarshal.gate import carrying, coverage
+from mandatemarshal.gate import carrying, contracts, coverage, history
 from mandatemarshal.gate.carrying import Checking
 from mandatemarshal.gate.coverage import Link, Pass
 from mandatemarshal.gate.in_force import checks_of
@@ -20,27 +20,22 @@ from mandatemarshal.gate.span import Span
 from mandatemarshal.rules import policy
 from mandatemarshal.rules.rule import Rule
 
-_ONLY_THE_OWNER = "Unless the Owner waives this commit, make those tests pass."
-
 
 def judge(span: Span, links: Sequence[Link], rules: list[Rule], checking: Checking) -> Hold | None:
     """Hold a change that breaks existing tests, unless the Owner excused them in a run that knew the contract."""
     keepers = {rule.id for rule in rules if rule.keep_tests}
-    contract = f"contract {min(keepers)}, which keeps the existing tests"
     numbers = [number for link in links for number in link.passes]
     passes = coverage.passes(span.ledger, numbers)
     unaware = [passed for passed in passes if keepers.isdisjoint(passed.rules)]
-    if broken := _broken_in(unaware):
-        cause = f"it was reviewed without {contract}. {broken[0].message}"
-        return Hold("GATE_CONTRACT_CONFLICT", f"{cause} {_ONLY_THE_OWNER}")
     untested = not all(map(_ran_tests, passes if any(link.carry for link in links) else unaware))
-    if not (untested or _alter_tests(span, numbers[:-1])) or _is_remembered(span):
+    if not (untested or _broken_in(unaware) or _alter_tests(span, numbers[:-1])) or _is_remembered(span):
         return None
     if checking == "deferred":
         return carrying.checks_pending(span)
     home.folder()  # Better to refuse now than after minutes of tests whose result cannot be kept.
-    if failure := _try_old_tests(span, passes, checks_of(rules), sandbox_required=checking == "confined"):
-        return Hold("GATE_CONTRACT_CONFLICT", f"it breaks {contract}: {failure}. {_ONLY_THE_OWNER}")
+    if failure := _try_old_tests(span, passes, rules, keepers, sandbox_required=checking == "confined"):
+        cause = f"it breaks contract {min(keepers)}, which keeps the existing tests: {failure}"
+        return Hold("GATE_CONTRACT_CONFLICT", f"{cause}. Unless the Owner waives this commit, make those tests pass.")
     with span.ledger.write() as tx:
         tx.execute("INSERT OR IGNORE INTO gate_kept_tests VALUES (?, ?, ?)", *_key(span))
     return None
@@ -75,32 +70,62 @@ def _is_remembered(span: Span) -> bool:
     return bool(span.ledger.value(sql, *_key(span)))
 
 
-def _try_old_tests(span: Span, passes: list[Pass], standing: list[CheckSpec], *, sandbox_required: bool) -> str | None:
+def _try_old_tests(
+    span: Span, passes: list[Pass], rules: list[Rule], keepers: set[str], *, sandbox_required: bool
+) -> str | None:
     """Run the merge base's tests on the commit's source. Returns what newly fails, less what the Owner has excused."""
     base, settings = span.root.tree, policy.load(span.store, span.root.tree)
-    specs = standing + [CheckSpec(check.command, "mandatemarshal.toml", check.network) for check in settings.checks]
+    specs = checks_of(rules) + [
+        CheckSpec(each.command, "mandatemarshal.toml", each.network) for each in settings.checks
+    ]
+    aware = [passed for passed in passes if not keepers.isdisjoint(passed.rules)]
     with carrying.runner_for(span, sandbox_required=sandbox_required) as runner:
         if not any(names_tests(spec.command) for spec in specs):
             specs += [CheckSpec(command, "found") for command in discovery.checks(runner.folder_with(base))]
-        specs += [spec for passed in passes for spec in passed.checks]
-        specs = list({spec.command: spec for spec in specs}.values())
-        split = Split(span.store, base, span.tree, "; ".join(spec.command for spec in specs), settings.tests)
+        specs = list({spec.command: spec for spec in specs + _checks_of_reviews(span, passes, settings.tests)}.values())
+        commands = "; ".join(spec.command for spec in specs)
+        split = Split(span.store, base, span.tree, commands, settings.tests)
         if not split.changes_more_than_tests:
             return None
-        on_base = [runner.recall(spec, base) for spec in specs]
-        if not all(ran and ran.result.passed for ran in on_base):  # One may need what an earlier one builds.
-            on_base = [runner.run(spec, base) for spec in specs]
-        mixed, excused = split.with_old_tests(), _broken_in(passes)
-        for spec, before in zip(specs, on_base, strict=True):
-            names = new_failures(runner.run(spec, mixed), before)
-            if before and runs_tests(before.result) and names is not None and not _are_excused(names, excused):
+        accepted = Split(span.store, base, _waived_tree(span) or base, commands, settings.tests).with_old_tests()
+        earlier = [runner.recall(spec, accepted) for spec in specs]
+        if not all(ran and ran.result.passed for ran in earlier):  # One may need what an earlier one builds.
+            earlier = [runner.run(spec, accepted) for spec in specs]
+        mixed = split.with_old_tests()
+        for spec, before in zip(specs, earlier, strict=True):
+            names = new_failures(trial := runner.run(spec, mixed), before)
+            if before and runs_tests(before.result) and names is not None and not _are_excused(trial, names, aware):
                 which = f": {text.listed(signals.storable_names(names))}" if names else ""
                 return f"`{text.one_line(spec.command)}` fails with the tests that the target has{which}"
     return None
 
 
-def _are_excused(names: Sequence[str], excused: Sequence[Signal]) -> bool:
-    """Whether the Owner was shown each of these tests. Where a runner names none, or too many, any answer counts."""
+def _checks_of_reviews(span: Span, passes: Sequence[Pass], declared: Sequence[str]) -> list[CheckSpec]:
+    """The reviews' checks, less those for the change's new tests, which may well need its new fixtures too."""
+    broke = {signal.check for signal in _broken_in(passes)}
+    specs = {spec.command: spec for passed in passes for spec in passed.checks}
+    return [
+        spec
+        for command, spec in specs.items()
+        if command in broke or not Split(span.store, span.root.tree, span.tree, command, declared).named_new_tests
+    ]
+
+
+def _waived_tree(span: Span) -> str | None:
+    """The tree of the last waived commit, whose failures are excused. None if the target's tests are newer than it."""
+    waived, root = contracts.last_waived(span), span.root.commit
+    return waived.tree if waived and root and history.contains(span.project, waived.id, root) else None
+
+
+def _are_excused(trial: CheckRun, names: Sequence[str], aware: Sequence[Pass]) -> bool:
+    """Whether the Owner was shown each of these tests, or this timeout, in a run that knew the contract.
+
+    Where a runner names no tests, or too many, any answer counts.
+    """
+    results = [result for passed in aware if passed.account for result in passed.account.checks]
+    if trial.result.exit_code is None and any(result.old_tests_unknown for result in results):
+        return True
+    excused = _broken_in(aware)
     if any(not 0 < len(signal.tests) < signals.NAMES_LIMIT for signal in excused):
         return True
     known = {name for signal in excused for name in signal.tests}

@@ -171,7 +171,8 @@ class Steps:
                     return self._stored(task, change)
                 why = _why_not_carried(hold)
                 if is_mended or hold.code not in MENDED_BY_A_RUN:
-                    raise Refusal(hold.code, f"its work passed, but cannot land: {hold.message}")
+                    cause = f"its work passed, but cannot land as commit {change.commit[:12]}"
+                    raise Refusal(hold.code, f"{cause}: {hold.message}")
             self._reporter.on_step("mending", f"{why}, so it gets a new run")
             self._open(task, onto, list(sources), merged)
             task = self._finish_run(task.name)

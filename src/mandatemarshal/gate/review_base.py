@@ -15,7 +15,18 @@ from mandatemarshal.worktree.entries import Change
 from mandatemarshal.worktree.project import Project, branch
 from mandatemarshal.worktree.store import Store
 
-__all__ = ["Base", "Overlap", "Start", "find_base", "find_start", "intermediate", "note_on", "overlap", "target_of"]
+__all__ = [
+    "Base",
+    "Overlap",
+    "Start",
+    "edited_lines",
+    "find_base",
+    "find_start",
+    "intermediate",
+    "note_on",
+    "overlap",
+    "target_of",
+]
 
 _RECENT_PASSES = 50
 """How far back to look for an earlier PASS of a change. Missing one costs only a review without a focus."""
@@ -137,7 +148,7 @@ def overlap(ledger: Ledger, store: Store, base: Base, tree: str) -> Overlap | No
     passes = dict(zip(patches, coverage.passes(ledger, list(patches)), strict=False))
     if all(passed.base.tree == base.tree for passed in passes.values()):
         return None
-    lines = _edited_lines(store, base.tree, tree)
+    lines = edited_lines(store, base.tree, tree)
     alike = [number for number, passed in passes.items() if _makes_same_edits(store, passed, lines)]
     earlier = [change for number in alike for change in patches[number] if change.path in changes]
     same_start = {change.path for change in earlier if change.before == changes[change.path].before}
@@ -152,13 +163,13 @@ def overlap(ledger: Ledger, store: Store, base: Base, tree: str) -> Overlap | No
 def _makes_same_edits(store: Store, passed: coverage.Pass, lines: set[tuple[str, str]]) -> bool:
     """Whether at least half of the lines that the passed change added or removed are among these."""
     try:
-        then = _edited_lines(store, passed.base.tree, passed.tree)
+        then = edited_lines(store, passed.base.tree, passed.tree)
     except Refusal:  # Its trees have been collected.
         return False
     return bool(then) and 2 * len(then & lines) >= len(then)
 
 
-def _edited_lines(store: Store, old: str, new: str) -> set[tuple[str, str]]:
+def edited_lines(store: Store, old: str, new: str) -> set[tuple[str, str]]:
     """Each line that is added or removed, with its sign, beside its file's path."""
     from mandatemarshal.worktree.diff import diff
 

@@ -8,6 +8,7 @@ import msgspec
 
 from mandatemarshal.base import text
 from mandatemarshal.base.errors import Refusal
+from mandatemarshal.gate.review_base import edited_lines
 from mandatemarshal.rules import path_waivers
 from mandatemarshal.runs import authorship, events, storage, table
 from mandatemarshal.runs.escalation import Question
@@ -30,8 +31,8 @@ def sources(handle: RunHandle) -> list[Run]:
         found = [other for other in live if _was_judged(other) and _is_built_on(handle, other)]
     else:
         found = [other for other in live if _is_same_work(handle, other)]
-        found += _last_on_same_files(handle) + _in_other_worktrees(handle) + _in_workspaces(handle)
-    found = list({other.id: other for other in found}.values())
+        found += _last_on_same_files(handle) + _in_other_worktrees(handle)
+    found = list({other.id: other for other in found + _in_workspaces(handle)}.values())
     for other in found:
         if other.live:
             events.require_rulings(other)
@@ -83,8 +84,13 @@ def _is_built_on(handle: RunHandle, other: Run) -> bool:
     """Whether an implementer starts from unreviewed edits that the other run reviews. Our review will cover them."""
     if not (other.place == "here" or other.reviews_commit):
         return False
-    start = handle.run.origin.candidate if handle.run.origin else handle.candidate
-    return _overlaps(handle, other, authorship.changed_paths(handle.store, handle.base.tree, start.content))
+    return _overlaps(handle, other, authorship.changed_paths(handle.store, handle.base.tree, _given(handle)))
+
+
+def _given(handle: RunHandle) -> str:
+    """Return the tree that the run was given: to review, or to build on in a workspace."""
+    run = handle.run
+    return (run.origin.candidate if run.builds and run.origin else handle.candidate).content
 
 
 def _in_workspaces(handle: RunHandle) -> list[Run]:
@@ -96,28 +102,38 @@ def _in_workspaces(handle: RunHandle) -> list[Run]:
     return [
         other
         for other in storage.all_live(ledger) + aborted
-        if other.project == run.project and other.destination and _was_judged(other)
+        if other.project == run.project and other.id != run.id and other.destination and _was_judged(other)
         if other.id not in settled or (other.live and other.question)
         if _has_its_files(handle, other, edited_too=bool(other.applied) and other.worktree == run.worktree)
     ]
 
 
 def _has_its_files(handle: RunHandle, other: Run, *, edited_too: bool = False) -> bool:
-    """Whether this change has files that the other run's implementers wrote, as they left them, white space aside."""
+    """Whether this change has files that the other run's implementers wrote, as they left them, white space aside.
+
+    With `edited_too`, half of their edited lines will do, or any edit while the Owner has yet to answer about them.
+    """
     assert other.origin and other.candidate
+    store, base, ours = handle.store, handle.base.tree, _given(handle)
+    before, theirs = other.origin.candidate.content, other.candidate.content
     try:
-        written = authorship.changed_paths(handle.store, other.origin.candidate.content, other.candidate.content)
-        if not (shared := set(written).intersection(handle.changed)):
+        shared = set(authorship.changed_paths(store, base, ours))
+        if shared:  # An empty file, such as `__init__.py`, is nobody's work.
+            shared &= _differing(store, before, theirs).intersection(authorship.changed_paths(store, before, theirs))
+        if not shared:
             return False
-        return edited_too or shared.isdisjoint(
-            _differing(handle.store, other.candidate.content, handle.candidate.content)
-        )
+        if (edited_too and other.question and other.live) or shared.isdisjoint(_differing(store, theirs, ours)):
+            return True
+        lines = {each for each in edited_lines(store, before, theirs) if each[0] in shared} if edited_too else set()
+        return bool(lines) and 2 * len(lines & edited_lines(store, base, ours)) >= len(lines)
     except Refusal:  # Its trees are no longer kept.
         return False
 
 
 def _refused_copy(handle: RunHandle, other: Run) -> Question | None:
     """Return the question to which the Owner said no, if this is the other run's change on another base."""
+    if handle.run.builds:
+        return None  # Its implementer may be there to put that right, and its reviewer is cautioned.
     if not (other.destination and other.candidate and other.candidate.id != handle.candidate.id):
         return None  # For the very same bytes, verification asks it.
     asked = storage.question_on(handle.ledger, handle.run, other.candidate.id)

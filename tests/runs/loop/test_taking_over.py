@@ -1,5 +1,7 @@
 """A question or a finding follows its change into and out of a workspace, whatever else changes around it (R5, R6)."""
 
+import json
+
 import pytest
 
 from tests.support.machine import builds, judges
@@ -22,6 +24,7 @@ def applied_beside_an_edit(machine, verdict, decision=None):
     machine.cast(reviewer=[judges("PASS")])
     machine.sh("echo more >> docs/guide.md")
     machine.json("run", "apply", run)
+    return run
 
 
 @pytest.mark.parametrize("verdict", ["ESCALATE", "FIX"])
@@ -51,6 +54,48 @@ def test_work_does_not_start_from_edits_that_wait_for_the_owner(machine):
     machine.json("review", exit=3)
     assert machine.refusal(*WORK).startswith(PENDING) and len(machine.json("run", "list")["runs"]) == 1
     assert machine.json(*WORK, "--branch", "apart")["status"] == "completed"
+
+
+def test_nor_from_an_applied_change_that_does(machine):
+    applied_beside_an_edit(machine, "ESCALATE")
+    assert machine.refusal("work", "Add a file", "--own", "src/new.py").startswith(PENDING)
+
+
+def test_work_may_put_right_an_applied_change_that_the_owner_refused(machine):
+    applied_beside_an_edit(machine, "ESCALATE", "abort")
+    machine.cast(implementer=[builds("echo 'value = 2' > src/app.py")], reviewer=[judges("PASS")])
+    assert machine.json("work", "Do it the other way", "--own", "src/")["status"] == "completed"
+    assert "Not this way." in machine.requests("reviewer")[-1]["prompt"]
+
+
+@pytest.mark.parametrize(("edit", "is_kept"), [(":", True), ("git checkout -q src", False)])
+def test_an_applied_change_is_followed_only_while_its_lines_are_there(machine, edit, is_kept):
+    machine.json("run", "abort", applied_beside_an_edit(machine, "ESCALATE"), owner=True)
+    machine.sh(f"{edit}; echo '# Edited.' >> src/app.py")
+    assert (machine.json("review").get("objective") == "Raise the value") == is_kept
+
+
+def test_an_empty_file_in_common_is_no_copy(machine):
+    machine.cast(implementer=[builds("touch src/__init__.py; echo a > src/a.py")], reviewer=[judges("ESCALATE")])
+    machine.json(*WORK, exit=3)
+    machine.cast(reviewer=[judges("PASS")])
+    machine.sh("touch src/__init__.py; echo b > src/b.py")
+    assert machine.json("review")["status"] == "completed"
+
+
+def test_work_waits_for_a_question_that_was_asked_while_it_built(machine):
+    started, asked = machine.temp / "started", machine.temp / "asked"
+    slow = builds(f"touch {started} src/new.py; until test -e {asked}; do sleep 0.1; done")
+    machine.cast(implementer=[slow], reviewer=[judges("ESCALATE"), judges("PASS")])
+    machine.sh("echo more >> docs/guide.md")
+    working = machine.start(*WORK)
+    machine.sh(f"timeout 20 sh -c 'until test -e {started}; do sleep 0.1; done'")
+    question = machine.json("review", exit=3)["runId"]
+    asked.touch()
+    held = json.loads(working.communicate()[0])
+    assert held["hold"]["code"] == PENDING
+    machine.json("run", "resolve", question, "--decision", "continue", "--note", "Fine.", owner=True)
+    assert machine.json("run", "resume", held["runId"])["status"] == "completed"
 
 
 def test_work_takes_over_the_findings_on_what_it_starts_from(machine):

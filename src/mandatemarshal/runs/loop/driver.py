@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.records import Hold
 from mandatemarshal.gate.review_base import intermediate
 from mandatemarshal.runs import delivering, events, inheriting, steps, storage
@@ -77,9 +78,20 @@ def _take(launcher: Launcher, step: Step) -> bool:
         case "verify":
             return _verify(launcher.handle)
         case "review":
-            reviewing.review(launcher)
+            if not launcher.handle.run.builds or _catch_up(launcher.handle):
+                reviewing.review(launcher)
         case "complete":
             return _complete(launcher.handle)
+    return True
+
+
+def _catch_up(handle: RunHandle) -> bool:
+    """Take over what other reviews found while this run built. Returns False if it must wait for one of them (R6)."""
+    try:
+        inheriting.inherit(handle)
+    except Refusal as refusal:
+        handle.hold(Hold(refusal.code, refusal.message))
+        return False
     return True
 
 

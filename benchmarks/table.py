@@ -10,15 +10,21 @@ from pathlib import Path
 from benchmarks import tools
 
 _BEGIN, _END = "<!-- figures: written by `python -m benchmarks --write` -->", "<!-- end of figures -->"
-_HEAD = "| Work | ms | Against | ms | Ratio | Budget | Peak MB | Result |\n|---|--:|---|--:|--:|---|--:|---|"
+_HEAD = "| Work | ms | Against | ms | Ratio | Budget | Peak MB |\n|---|--:|---|--:|--:|---|--:|"
 
-_PUBLISHED = re.compile(
-    r"claude: (PreToolUse, (a pipeline|a later write|the write)|SessionStart)|`(work|review|gate|status|mandate set)`$"
-    r"|start and greet|10,000 runs: (hook|`status`)|a whole reviewed|git's pre-push hook, reviewed|ten tasks"
-    r"|a task among|`run capture`, (clean|1,000|a rew)|`synthesis audit`, 10,000|`review`, a 50 MB"
-    r"|a team's new|hook in a team, a public|a new mandate wakes|`work`, .*(first|warm) round"
-)
-"""The rows that a reader would look up. Only these, and any that missed, go into the manual."""
+_PUBLISHED = {
+    "hooks": r"claude: (PreToolUse, (a pipeline|the write)|SessionStart)",
+    "commands": r"`(work|review|gate|status)`$",
+    "ledger": r"10,000 runs: hook",
+    "gate": r"a whole reviewed|git's pre-push hook, reviewed",
+    "queue": r"ten tasks|a task among",
+    "tree": r"`run capture`, (clean|1,000|a rew)",
+    "workspaces": r"`work`, .*(first|warm) round",
+    "documents": r"`synthesis audit`, 10,000.*json.load",
+    "crowd": r"a new mandate wakes",
+    "team": r"a team's new|hook in a team, a public.*cc-safety-net",
+}
+"""The rows that a reader would look up, by their work and baseline. Only these, and any miss, go into the manual."""
 
 
 class Page:
@@ -31,7 +37,7 @@ class Page:
         for row in rows:
             print(line := f"| {' | '.join(_cells(row))} |", flush=True)
             self.count += 1
-            if row.misses or _PUBLISHED.match(row.work):
+            if row.misses or re.match(_PUBLISHED.get(group, "$"), f"{row.work} {row.against}".strip()):
                 self.published.append(line)
             if row.misses:
                 self.missed.append(row)
@@ -58,9 +64,8 @@ def _cells(row):
         row.against,
         _milliseconds(row.baseline),
         f"{row.seconds / row.baseline:.2f}" if row.baseline else "",
-        row.budget,
+        f"**missed: {', '.join(row.misses)}**" if row.misses else row.budget,
         f"{row.megabytes:.0f}" if row.megabytes else "",
-        f"**missed: {', '.join(row.misses)}**" if row.misses else "ok",
     )
 
 

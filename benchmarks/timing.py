@@ -69,10 +69,11 @@ def judge(work, figure, memory=COMMAND_MB, within=None, rival=None, baseline=Non
         limits[f"+{rival.added * 1000:g} ms"] = figure.seconds < baseline.seconds + rival.added
     if within:
         limits[f"{within * 1000:,g} ms"] = figure.seconds <= within
+    budget = ", ".join(limits)
     if figure.megabytes:
         limits[f"{memory} MB"] = figure.megabytes < memory
     misses = tuple(limit for limit, held in limits.items() if not held)
-    return Row(work, *figure, rival.name if rival else "", baseline and baseline.seconds, ", ".join(limits), misses)
+    return Row(work, *figure, rival.name if rival else "", baseline and baseline.seconds, budget, misses)
 
 
 def _in_turn(jobs, rounds):

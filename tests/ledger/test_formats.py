@@ -9,6 +9,7 @@ import pytest
 
 from mandatemarshal.gate import coverage
 from mandatemarshal.ledger import database
+from mandatemarshal.queue.storage import QueueStore, roots
 from mandatemarshal.runs import storage
 from mandatemarshal.worktree.project import Project
 
@@ -17,7 +18,7 @@ MAY_CHANGE = {"mandatemarshalVersion", "message", "next", "warning", "markdown"}
 """Keys whose values are worded anew by each version."""
 
 
-@pytest.fixture(params=sorted(int(path.stem) for path in FORMATS.glob("*.sql")))
+@pytest.fixture(params=range(1, database.VERSION + 1))
 def version(request, machine):
     with closing(sqlite3.connect(machine.state / database.FILE_NAME)) as stored:
         stored.executescript((FORMATS / f"{request.param}.sql").read_text(encoding="utf-8"))
@@ -39,13 +40,19 @@ def test_every_question_gets_the_answer_that_it_got_then(machine, version):
 
 
 def test_its_runs_go_on_and_its_passes_still_count(machine, ledger, version):
-    (waiting,) = storage.all_live(ledger)
-    assert len(storage.history(ledger, waiting.id)) == waiting.event_count
-    answer = machine.json("run", "resolve", waiting.id, "--decision", "abort", "--note", "No.", owner=True)
-    assert answer["status"] == "aborted"
+    for waiting in storage.all_live(ledger):
+        assert len(storage.history(ledger, waiting.id)) == waiting.event_count
+        answer = machine.json("run", "resolve", waiting.id, "--decision", "abort", "--note", "No.", owner=True)
+        assert answer["status"] == "aborted"
     project = Project(waiting.worktree, waiting.project, None, None)
-    (passed,) = coverage.passes(ledger, coverage.recent(ledger, project, 10))
-    assert passed.tree in coverage.reach(ledger, project, passed.base.tree)
+    passes = coverage.passes(ledger, coverage.recent(ledger, project, 10))
+    assert passes and all(passed.tree in coverage.reach(ledger, project, passed.base.tree) for passed in passes)
+
+
+def test_its_queue_is_whole(ledger, version):
+    found = [QueueStore(ledger, root).snapshot() for root in roots(ledger)]
+    expected = ("night", {"a": "done", "b": "held", "c": "blocked", "d": "dropped"})
+    assert [(each.queue.into, each.states) for each in found] == ([expected] if version >= 2 else [])
 
 
 def test_once_opened_it_has_the_tables_of_a_new_ledger(machine, ledger, version):

@@ -54,14 +54,21 @@ def live_a_day(machine):
     machine.sh("echo last >> src/app.py; git commit -qam last")
     owner("gate waive --note Urgent")
     machine.sh("echo again >> src/app.py")
-    owner("review", exit=3)
-    owner("run dispute . F1 --evidence Checked")
-    owner("run overrule . F1 --note Agreed")
+    disputed = owner("review", exit=3)["runId"]
+    owner(f"run dispute {disputed} F1 --evidence Checked")
+    owner(f"run overrule {disputed} F1 --note Agreed")
     owner("review", exit=3)
     owner("synthesis convene Which? load.md")
     owner("synthesis admit . judge gate")
     owner("synthesis decide . accept")
     owner("contract adopt .")
+    machine.sh("git stash -q; git switch -q main")
+    tasks = {"Write a": builds("touch a"), "Write b": builds("touch b")}
+    machine.cast(implementer=[{"unless": tasks}], reviewer=[judges("PASS", unless={"Write b": judges("ESCALATE")})])
+    for name, options in {"a": "", "b": "--after a", "c": "--after b", "d": ""}.items():
+        owner(f"queue add --name {name} --own {name} --check true {options}", f"Write {name}")
+    owner("queue drop d")
+    owner("queue run --into night", exit=3)
     with postgres.Postgres() as server:
         postgres.give_password(machine)
         url = server.url(postgres.ADMIN, "postgres")
@@ -73,14 +80,14 @@ def live_a_day(machine):
 
 def main():
     with tempfile.TemporaryDirectory() as folder:
-        machine = Machine(folder)
+        machine = Machine(Path(folder) / "then")
         run = live_a_day(machine)
         with closing(sqlite3.connect(machine.state / FILE_NAME)) as stored:
             dump = "\n".join([*stored.iterdump(), f"PRAGMA user_version = {VERSION};\n"])
             (convention,) = stored.execute("SELECT id FROM conventions").fetchone()
         dump = re.sub(rf'"{owner_name()}"', '"owner"', dump.replace(str(machine.root), "/example"))
         dump = dump.replace("127.0.0.1", "/example/sockets")  # So that no test ever calls a port that is another's.
-        (machine.state / FILE_NAME).unlink()
+        machine = Machine(Path(folder) / "later")  # The answers must not depend on any file but the ledger.
         with closing(sqlite3.connect(machine.state / FILE_NAME)) as stored:
             stored.executescript(dump)
         lines = [line.format(run=run, convention=convention) for line in QUESTIONS]

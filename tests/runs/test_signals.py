@@ -227,6 +227,21 @@ def test_a_waiver_excuses_the_tests_that_fail_on_its_commit_and_no_others(projec
     assert "test_add" in message and "test_negative" not in message
 
 
+@pytest.mark.parametrize("wreck", ["echo 'def (' >> calc.py", "echo false > deps.sh"])
+def test_a_waived_commit_on_which_no_test_ran_excuses_none(project, wreck):
+    setup = '[[setup]]\ncommand = "sh deps.sh"\n'
+    project.write({"ci.sh": f"python calc.py && {CHECK}", "deps.sh": "true", "mandatemarshal.toml": setup})
+    project.sh("git add -A; git commit -qm ci")
+    keep_tests(project, "--check", "sh ci.sh", "--check", "test -f calc.py")
+    project.sh(f"mandatemarshal activation enable; {wreck}; git commit -qam unfinished")
+    project.json("gate", "waive", "HEAD", "--note", "Meant.", owner=True)
+    commit_reviewed(project, "git checkout -q HEAD~ .; sed -i '/test_negative/d' test_calc.py; ")
+    commit_reviewed(project, FEATURE)
+    assert project.json("gate")["covered"]
+    commit_reviewed(project, BREAK)
+    assert "test_negative" in project.json("gate", exit=3)["hold"]["message"]
+
+
 def test_a_new_test_that_needs_a_new_fixture_is_none_of_the_targets(project):
     keep_tests(project, "--check", CHECK)
     new = "echo 'from test_calc import ONE' > test_new.py; echo 'ONE = 1' >> test_calc.py; git add -A; "

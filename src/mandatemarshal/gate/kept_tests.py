@@ -9,6 +9,7 @@ from mandatemarshal.base import home, text
 from mandatemarshal.base.records import Hold
 from mandatemarshal.checks import discovery, file_kinds, signals
 from mandatemarshal.checks.mixed_trees import Split
+from mandatemarshal.checks.runner import Runner
 from mandatemarshal.checks.running import CheckRun, CheckSpec
 from mandatemarshal.checks.signals import Signal
 from mandatemarshal.checks.trials import names_tests, new_failures, runs_tests
@@ -19,6 +20,7 @@ from mandatemarshal.gate.in_force import checks_of
 from mandatemarshal.gate.span import Span
 from mandatemarshal.rules import policy
 from mandatemarshal.rules.rule import Rule
+from mandatemarshal.workspaces.setup_commands import SetupFailed
 
 
 def judge(span: Span, links: Sequence[Link], rules: list[Rule], checking: Checking) -> Hold | None:
@@ -88,16 +90,27 @@ def _try_old_tests(
         if not split.changes_more_than_tests:
             return None
         accepted = Split(span.store, base, _waived_tree(span) or base, commands, settings.tests).with_old_tests()
-        earlier = [runner.recall(spec, accepted) for spec in specs]
-        if not all(ran and ran.result.passed for ran in earlier):  # One may need what an earlier one builds.
-            earlier = [runner.run(spec, accepted) for spec in specs]
+        try:
+            earlier = _results(runner, specs, accepted)
+        except SetupFailed:
+            if accepted == base:
+                raise
+            accepted, earlier = base, _results(runner, specs, base)  # No test ran on it, so none is excused.
         mixed = split.with_old_tests()
         for spec, before in zip(specs, earlier, strict=True):
             names = new_failures(trial := runner.run(spec, mixed), before)
-            if before and runs_tests(before.result) and names is not None and not _are_excused(trial, names, aware):
+            # A waived commit may have failed before the check came to its tests.
+            has_tests = runs_tests(before.result) or (accepted != base and runs_tests(trial.result))
+            if has_tests and names is not None and not _are_excused(trial, names, aware):
                 which = f": {text.listed(signals.storable_names(names))}" if names else ""
                 return f"`{text.one_line(spec.command)}` fails with the tests that the target has{which}"
     return None
+
+
+def _results(runner: Runner, specs: Sequence[CheckSpec], tree: str) -> list[CheckRun]:
+    """How the checks end on a tree. Unless all passed lately, all run: one may need what an earlier one builds."""
+    passed = [ran for spec in specs if (ran := runner.recall(spec, tree)) and ran.result.passed]
+    return passed if len(passed) == len(specs) else [runner.run(spec, tree) for spec in specs]
 
 
 def _checks_of_reviews(span: Span, passes: Sequence[Pass], declared: Sequence[str]) -> list[CheckSpec]:

@@ -62,7 +62,7 @@ def inherit(handle: RunHandle) -> None:
         )
         if other.id not in run.inherited_from or taken != events.RunInherited(other.id):
             happened.append(taken)
-        if other.id not in run.inherited_from and not run.question and (refused := _refused_copy(handle, other)):
+        if not run.question and (refused := _refused_copy(handle, other)):
             happened.append(events.Escalated(refused))
         if happened:
             handle.record(*happened)
@@ -95,31 +95,33 @@ def _given(handle: RunHandle) -> str:
 
 def _in_workspaces(handle: RunHandle) -> list[Run]:
     """Return the runs that did not deliver their change, and whose files are here all the same, as by `run apply`."""
-    run, ledger = handle.run, handle.ledger
+    run, ledger, here = handle.run, handle.ledger, handle.run.worktree
     newest = storage.recently_started(ledger, _MOST_RECENT)
     aborted = [other for other in newest if other.phase == "aborted" and other.ended_by != "marshal"]
-    settled = {run_id for other in newest if other.phase == "completed" for run_id in other.inherited_from}
+    # What passed on a branch of its own has left the checkout's copy as it was.
+    passed = [other for other in newest if other.phase == "completed" and other.place not in ("branch", "ref")]
+    settled = {run_id for other in passed for run_id in other.inherited_from}
     return [
         other
         for other in storage.all_live(ledger) + aborted
         if other.project == run.project and other.id != run.id and other.destination and _was_judged(other)
         if other.id not in settled or (other.live and other.question)
-        if _has_its_files(handle, other, edited_too=bool(other.applied) and other.worktree == run.worktree)
+        if _has_its_files(handle, _given(handle), other, edited_too=bool(other.applied) and other.worktree == here)
     ]
 
 
-def _has_its_files(handle: RunHandle, other: Run, *, edited_too: bool = False) -> bool:
-    """Whether this change has files that the other run's implementers wrote, as they left them, white space aside.
+def _has_its_files(handle: RunHandle, ours: str, other: Run, *, edited_too: bool = False) -> bool:
+    """Whether our tree has files that the other run's implementers wrote, as they left them, white space aside.
 
     With `edited_too`, half of their edited lines will do, or any edit while the Owner has yet to answer about them.
     """
     assert other.origin and other.candidate
-    store, base, ours = handle.store, handle.base.tree, _given(handle)
+    store, base = handle.store, handle.base.tree
     before, theirs = other.origin.candidate.content, other.candidate.content
     try:
         shared = set(authorship.changed_paths(store, base, ours))
-        if shared:  # An empty file, such as `__init__.py`, is nobody's work.
-            shared &= _differing(store, before, theirs).intersection(authorship.changed_paths(store, before, theirs))
+        if shared:
+            shared &= _written(store, before, theirs)
         if not shared:
             return False
         if (edited_too and other.question and other.live) or shared.isdisjoint(_differing(store, theirs, ours)):
@@ -130,14 +132,26 @@ def _has_its_files(handle: RunHandle, other: Run, *, edited_too: bool = False) -
         return False
 
 
+def _written(store: Store, old: str, new: str) -> set[str]:
+    """Return the changed paths. A new empty file, such as `__init__.py`, is nobody's work unless there is no other."""
+    paths = set(authorship.changed_paths(store, old, new))
+    added = {change.path for change in store.changes(old, new) if change.before is None}
+    return paths - (added - _differing(store, old, new)) or paths
+
+
 def _refused_copy(handle: RunHandle, other: Run) -> Question | None:
     """Return the question to which the Owner said no, if this is the other run's change on another base."""
-    if handle.run.builds:
-        return None  # Its implementer may be there to put that right, and its reviewer is cautioned.
+    run = handle.run
+    if run.builds and run.phase != "verified":
+        return None  # Its implementer may be there to put that right.
+    if not run.builds and other.id in run.inherited_from:
+        return None
     if not (other.destination and other.candidate and other.candidate.id != handle.candidate.id):
         return None  # For the very same bytes, verification asks it.
-    asked = storage.question_on(handle.ledger, handle.run, other.candidate.id)
-    return asked if asked and not other.question and _has_its_files(handle, other) else None
+    asked = storage.question_on(handle.ledger, run, other.candidate.id)
+    if not asked or other.question or (run.builds and any(asked.escalation == own.escalation for own in run.questions)):
+        return None
+    return asked if _has_its_files(handle, handle.candidate.content, other) else None
 
 
 def _is_same_work(handle: RunHandle, other: Run) -> bool:

@@ -86,13 +86,13 @@ def _take(launcher: Launcher, step: Step) -> bool:
 
 
 def _catch_up(handle: RunHandle) -> bool:
-    """Take over what other reviews found while this run built. Returns False if it must wait for one of them (R6)."""
+    """Take over what other reviews found while this run built. Returns whether its review may still go ahead (R6)."""
     try:
         inheriting.inherit(handle)
     except Refusal as refusal:
         handle.hold(Hold(refusal.code, refusal.message))
         return False
-    return True
+    return next_step(handle.run, builds=True) == "review"  # A new finding voids the verification.
 
 
 def _complete(handle: RunHandle) -> bool:

@@ -250,6 +250,16 @@ def test_a_new_test_that_needs_a_new_fixture_is_none_of_the_targets(project):
     assert project.json("gate")["covered"]
 
 
+def test_old_tests_that_a_review_ran_beside_new_ones_are_kept_too(project):
+    project.write({"test_other.py": "import unittest\nclass T(unittest.TestCase):\n    def test_x(self): pass\n"})
+    project.sh("git add -A; git commit -qm other")
+    keep_tests(project, "--check", f"{CHECK} test_other")
+    both = "--check", f"{CHECK} test_new test_calc"
+    commit_reviewed(project, "touch test_new.py; sed -i '/test_negative/d' test_calc.py; git add -A; ", *both)
+    commit_reviewed(project, BREAK, *both)
+    assert "test_negative" in project.json("gate", exit=3)["hold"]["message"]
+
+
 def test_the_owner_is_asked_once_about_old_tests_that_never_end(project):
     keep_tests(project, "--check", CHECK)
     project.cast("check_timeout = 3", reviewer=[judges("PASS")])

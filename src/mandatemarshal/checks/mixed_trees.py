@@ -91,6 +91,11 @@ class Split:
         old = {change.path: change.before for change in self._tests if change.path not in self.named_new_tests}
         return trees.edit(self._store, self.candidate, old | self._old_manifests | self._old_rust_tests)
 
+    def with_named_tests_emptied(self, tree: str) -> str:
+        """A tree in which each of `named_new_tests` is an empty file, so that the command runs only its old tests."""
+        empty = self._store.add("blob", b"")
+        return trees.edit(self._store, tree, dict.fromkeys(self.named_new_tests, f"100755 {empty}"))
+
     def with_old_source(self) -> str:
         """The candidate with everything but its tests and documents as the base has it."""
         kept = self._old_manifests  # Their test settings belong to the new tests.

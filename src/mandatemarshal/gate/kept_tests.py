@@ -84,26 +84,49 @@ def _try_old_tests(
     with carrying.runner_for(span, sandbox_required=sandbox_required) as runner:
         if not any(names_tests(spec.command) for spec in specs):
             specs += [CheckSpec(command, "found") for command in discovery.checks(runner.folder_with(base))]
-        specs = list({spec.command: spec for spec in specs + _checks_of_reviews(span, passes, settings.tests)}.values())
-        commands = "; ".join(spec.command for spec in specs)
-        split = Split(span.store, base, span.tree, commands, settings.tests)
-        if not split.changes_more_than_tests:
-            return None
-        accepted = Split(span.store, base, _waived_tree(span) or base, commands, settings.tests).with_old_tests()
-        try:
-            earlier = _results(runner, specs, accepted)
-        except SetupFailed:
-            if accepted == base:
-                raise
-            accepted, earlier = base, _results(runner, specs, base)  # No test ran on it, so none is excused.
-        mixed = split.with_old_tests()
-        for spec, before in zip(specs, earlier, strict=True):
-            names = new_failures(trial := runner.run(spec, mixed), before)
-            # A waived commit may have failed before the check came to its tests.
-            has_tests = runs_tests(before.result) or (accepted != base and runs_tests(trial.result))
-            if has_tests and names is not None and not _are_excused(trial, names, aware):
-                which = f": {text.listed(signals.storable_names(names))}" if names else ""
-                return f"`{text.one_line(spec.command)}` fails with the tests that the target has{which}"
+        for_old_tests, for_new_tests = _checks_of_reviews(span, passes, settings.tests)
+        specs = list({spec.command: spec for spec in specs + for_old_tests}.values())
+        failure = _new_failure(span, runner, specs, settings.tests, aware)
+        if failure or not for_new_tests:
+            return failure
+        # These may name old tests too. The new ones are emptied, since they may well need new fixtures.
+        builders = [spec for spec in specs if not names_tests(spec.command)]
+        return _new_failure(span, runner, builders + for_new_tests, settings.tests, aware, empty_new_tests=True)
+
+
+def _new_failure(
+    span: Span,
+    runner: Runner,
+    specs: Sequence[CheckSpec],
+    declared: Sequence[str],
+    aware: Sequence[Pass],
+    *,
+    empty_new_tests: bool = False,
+) -> str | None:
+    """Describe the first check whose old tests do worse on the commit's source than on the last that was accepted."""
+    base, commands = span.root.tree, "; ".join(spec.command for spec in specs)
+    split = Split(span.store, base, span.tree, commands, declared)
+    if not split.changes_more_than_tests:
+        return None
+
+    def tried(tree: str) -> str:
+        return split.with_named_tests_emptied(tree) if empty_new_tests else tree
+
+    accepted = Split(span.store, base, _waived_tree(span) or base, commands, declared).with_old_tests()
+    try:
+        earlier = _results(runner, specs, tried(accepted))
+    except SetupFailed:
+        if accepted == base:
+            raise
+        accepted, earlier = base, _results(runner, specs, tried(base))  # No test ran on it, so none is excused.
+    mixed = tried(split.with_old_tests())
+    for spec, before in zip(specs, earlier, strict=True):
+        names = new_failures(trial := runner.run(spec, mixed), before)
+        # A waived commit may have failed before the check came to its tests.
+        has_tests = runs_tests(before.result) or (accepted != base and runs_tests(trial.result))
+        if has_tests and names is not None and not _are_excused(trial, names, aware):
+            which = f": {text.listed(signals.storable_names(names))}" if names else ""
+            return f"`{text.one_line(spec.command)}` fails with the tests that the target has{which}"
     return None
 
 
@@ -113,15 +136,17 @@ def _results(runner: Runner, specs: Sequence[CheckSpec], tree: str) -> list[Chec
     return passed if len(passed) == len(specs) else [runner.run(spec, tree) for spec in specs]
 
 
-def _checks_of_reviews(span: Span, passes: Sequence[Pass], declared: Sequence[str]) -> list[CheckSpec]:
-    """The reviews' checks, less those for the change's new tests, which may well need its new fixtures too."""
+def _checks_of_reviews(
+    span: Span, passes: Sequence[Pass], declared: Sequence[str]
+) -> tuple[list[CheckSpec], list[CheckSpec]]:
+    """The reviews' checks: those that can be tried as they are, and those that name new tests of the change."""
     broke = {signal.check for signal in _broken_in(passes)}
-    specs = {spec.command: spec for passed in passes for spec in passed.checks}
-    return [
-        spec
-        for command, spec in specs.items()
-        if command in broke or not Split(span.store, span.root.tree, span.tree, command, declared).named_new_tests
-    ]
+    as_they_are: list[CheckSpec] = []
+    for_new_tests: list[CheckSpec] = []
+    for command, spec in {spec.command: spec for passed in passes for spec in passed.checks}.items():
+        named = command not in broke and Split(span.store, span.root.tree, span.tree, command, declared).named_new_tests
+        (for_new_tests if named else as_they_are).append(spec)
+    return as_they_are, for_new_tests
 
 
 def _waived_tree(span: Span) -> str | None:

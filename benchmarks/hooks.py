@@ -25,6 +25,7 @@ def measure(folder):
         if host == "claude":
             yield from _long_lines(bench)
         yield from cycle({f"{host}: {name}": job for name, job in _events(bench, host).items()}, memory=HOOK_MB)
+    yield from _destroying_lines(Bench(folder / "destroying"))
 
 
 def safety_net(bench, line, host="claude", denied=False):
@@ -53,6 +54,17 @@ def _long_lines(bench):
         ours, smaller = (bench.hook(f"{DENIED}.*git reset --hard", line=each) for each in (line, tenth))
         rivals = safety_net(bench, line, denied=True), _nah(bench, line, True), Rival("10 kB", smaller, LINEAR)
         yield from race(f"claude: PreToolUse, 100 kB, {name}", ours, *rivals, rounds=3, memory=HOOK_MB)
+
+
+def _destroying_lines(bench):
+    """Ours keeps a copy of the uncommitted work first. cc-safety-net keeps none, so the ratio has no budget."""
+    bench.seed("mandates", 100)
+    bench.govern()
+    bench.write({f"notes/{number}.md": "Not committed.\n" for number in range(20)})
+    bench.hook("", line="touch notes/new.md")()  # The first write opens a run.
+    for line, expect in {"echo done > notes/0.md": SILENCE, "rm -r notes": "first kept"}.items():
+        peer = safety_net(bench, line)._replace(ratio=None)
+        yield from race(f"claude: PreToolUse, `{line}`", bench.hook(expect, line=line), peer, memory=HOOK_MB)
 
 
 def _events(bench, host):

@@ -13,7 +13,7 @@ _BEGIN, _END = "<!-- figures: written by `python -m benchmarks --write` -->", "<
 _HEAD = "| Work | ms | Against | ms | Ratio | Budget | Peak MB |\n|---|--:|---|--:|--:|---|--:|"
 
 _PUBLISHED = {
-    "hooks": r"claude: (PreToolUse, (a pipeline|the write)|SessionStart)",
+    "hooks": r"claude: (PreToolUse, (a pipeline|the write|`rm)|SessionStart)",
     "commands": r"`(work|review|gate|status)`$",
     "ledger": r"10,000 runs: hook",
     "gate": r"a whole reviewed|git's pre-push hook, reviewed",

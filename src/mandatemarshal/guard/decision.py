@@ -9,7 +9,7 @@ from mandatemarshal.base import errors, text
 from mandatemarshal.base.errors import Refusal
 from mandatemarshal.base.fast_typing import TYPE_CHECKING, Literal, NamedTuple
 from mandatemarshal.base.paths import holds
-from mandatemarshal.guard import contracts, losses, protection, reach
+from mandatemarshal.guard import contracts, protection, reach
 from mandatemarshal.ledger.database import Ledger
 from mandatemarshal.rules import activation, agents, checker, following, project_lookup, storage, writes
 from mandatemarshal.rules.rule import Rule
@@ -18,6 +18,7 @@ from mandatemarshal.worktree.project import Project, branch
 if TYPE_CHECKING:
     from typing import TypeVar
 
+    from mandatemarshal.guard.losses import AtRisk
     from mandatemarshal.rules.waivers import WaiverClaim
 
     T = TypeVar("T")
@@ -53,7 +54,7 @@ class Decision(NamedTuple):
     """Why it is stopped by something other than a rule: the gate, the rules' own protection, an unreadable ledger."""
     warning: str | None = None
     """Set if the rules could not be read, so that `rules` says nothing."""
-    at_risk: Sequence[losses.AtRisk] = ()
+    at_risk: "Sequence[AtRisk]" = ()
     """What the call destroys and git does not have. Whoever lets the call go keeps it first."""
     caution: str | None = None
     """Set if the team's server could not be read, so that `rules` may be behind."""
@@ -119,7 +120,7 @@ def _minds_discards(ledger: Ledger, effects: Effects, decision: Decision) -> boo
         return True
     top = decision.project.top
     is_elsewhere = any(discard.folder and not holds(top, discard.folder) for discard in effects.discards)
-    return is_elsewhere or losses.activated_around(decision.project) is not None
+    return is_elsewhere or project_lookup.activated_around(decision.project) is not None
 
 
 def _with_discarded_files(effects: Effects, folder: str) -> Effects:
@@ -130,8 +131,10 @@ def _with_discarded_files(effects: Effects, folder: str) -> Effects:
 
 def _with_losses(decision: Decision, effects: Effects, folder: str) -> Decision:
     """Add what has to be kept first, or the hold if it cannot be."""
-    if not decision.allowed:
+    if not (decision.allowed and effects.losses):
         return decision
+    from mandatemarshal.guard import losses
+
     at_risk, hold = losses.assess(effects, folder)
     return decision._replace(at_risk=at_risk, hold=hold)
 

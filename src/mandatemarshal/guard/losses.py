@@ -55,7 +55,7 @@ class _CannotKeep(Exception):
 
 def assess(effects: Effects, folder: str) -> Assessment:
     """What a call made in `folder` puts at risk. Its globs and discards have been resolved."""
-    if not (effects.losses and os.path.isdir(home.path("projects"))):
+    if not os.path.isdir(home.path("projects")):
         return Assessment([])
     targets = _Targets(effects, folder)
     found = []
@@ -114,7 +114,8 @@ class _Targets:
 
     def by_repository(self) -> dict[Project, tuple[Project, dict[str, Loss]]]:
         """Each repository that is touched, with the activated project that it is or lies in, and its own paths."""
-        around, owner_of = project_lookup.projects_of(set(map(os.path.dirname, self.paths))), cache(activated_around)
+        around = project_lookup.projects_of(set(map(os.path.dirname, self.paths)))
+        owner_of = cache(project_lookup.activated_around)
         found: dict[Project, tuple[Project, dict[str, Loss]]] = {}
         outside = []
         for path, loss in self.paths.items():
@@ -155,13 +156,6 @@ def _as_pattern(path: str) -> str:
     import glob
 
     return "/".join("**" if name == UNKNOWN else glob.escape(name).replace(UNKNOWN, "*") for name in path.split("/"))
-
-
-def activated_around(project: Project | None) -> Project | None:
-    """The project if it is activated, or else the nearest activated one that it lies in."""
-    while project and not activation.is_enabled(project):
-        project = project_lookup.project_of(os.path.dirname(project.top)) if project.top != "/" else None
-    return project
 
 
 def _is_few_and_plain(repository: Project, paths: dict[str, Loss]) -> bool:

@@ -66,3 +66,10 @@ def _upwards(path: str, end: str | None) -> Iterator[str]:
     while path not in (end, "/"):
         yield path
         path = os.path.dirname(path)
+
+
+def activated_around(project: Project | None) -> Project | None:
+    """The project if it is activated, or else the nearest activated one that it lies in."""
+    while project and not activation.is_enabled(project):
+        project = project_of(os.path.dirname(project.top)) if project.top != "/" else None
+    return project

@@ -162,15 +162,15 @@ def _record_in_runs(ledger: Ledger, payload: Payload, effects: Effects, decision
         if project_lookup.checkout_of(project) is project  # What is written in a workspace belongs to its run.
     ]
     witnessed = payload.line and (roles.of_caller(ledger, payload) or "").endswith("implementer")
-    if not (fresh or witnessed):
-        return ""
-    from mandatemarshal.service.sessions import subagents
-
     if witnessed:
+        from mandatemarshal.service.sessions import subagents
+
         subagents.command_ran(ledger, payload)
-    return " ".join(
-        subagents.first_write(ledger, payload, effects, project, decision.agent) for project in fresh
-    ).strip()
+    if not fresh:
+        return ""
+    from mandatemarshal.service.sessions import writing
+
+    return " ".join(writing.first_write(ledger, payload, effects, project, decision.agent) for project in fresh).strip()
 
 
 def _use_path_waivers(ledger: Ledger, decision: Decision) -> None:

@@ -1,6 +1,4 @@
-"""Opens a run at a session's first write, and records the subagents that play its roles."""
-
-import os
+"""Records the subagents that play the roles of a session's run, and keeps them to those roles."""
 
 from mandatemarshal.actions.effects import Effects
 from mandatemarshal.base import text
@@ -9,27 +7,13 @@ from mandatemarshal.guard.decision import Decision
 from mandatemarshal.hosts import registry
 from mandatemarshal.hosts.dialect import Payload
 from mandatemarshal.ledger.database import Ledger
-from mandatemarshal.rules import activation, agents, project_lookup, writes
-from mandatemarshal.runs import events, storage, subagent_events, writers
+from mandatemarshal.rules import activation, agents, project_lookup
+from mandatemarshal.runs import storage, subagent_events, writers
 from mandatemarshal.runs.handle import RunHandle
 from mandatemarshal.runs.run import Run
 from mandatemarshal.runs.verify import facts
-from mandatemarshal.service.sessions import implementer_limits, roles, routes
+from mandatemarshal.service.sessions import implementer_limits, roles, routes, writing
 from mandatemarshal.worktree.project import Project
-
-
-def first_write(ledger: Ledger, payload: Payload, effects: Effects, project: Project, agent: str | None) -> str:
-    """Open or join the worktree's run, if the call changes its candidate. Returns what the session should hear."""
-    if not (effects.unknown_writes or _tracked(project, effects)):
-        return ""
-    run, created = storage.ensure(ledger, project, agent)
-    writers.note(ledger, payload.session, run.id)
-    words = [f"MandateMarshal opened run {run.id} for this change."] if created else []
-    if not payload.subagent and (payload.model or payload.effort):
-        launch = routes.launch_record(payload, "parent")
-        RunHandle(ledger, run).record(events.RoleLaunched(launch))
-        words += [f"{launch.failure} Tell the Owner."] if launch.failure else []
-    return " ".join(words)
 
 
 def spawn_refusal(ledger: Ledger, payload: Payload, part: roles.SubagentRole, agent: str | None) -> str | None:
@@ -89,7 +73,7 @@ def implementer_refusal(ledger: Ledger, payload: Payload, effects: Effects) -> s
         run, project = implementer_limits.assignment(ledger, payload)
     except Refusal:  # The decision reports a ledger that cannot be read.
         return None
-    paths = _tracked(project, effects) if run and run.packet else []
+    paths = writing.candidate_paths(project, effects) if run and run.packet else []
     fault = (
         implementer_limits.other_checkout(project, effects)
         or subagent_events.overstep(run, payload.line, effects, paths)
@@ -111,28 +95,6 @@ def _live(ledger: Ledger, payload: Payload) -> RunHandle | None:
     project = project_lookup.around(payload.folder)
     run = storage.live(ledger, project.top) if activation.is_enabled(project) else None
     return RunHandle(ledger, run) if run else None
-
-
-def _tracked(project: Project, effects: Effects) -> list[str]:
-    """The files that the call would change in the candidate. Folders, and what git ignores, are no part of it (R1)."""
-    made = {os.path.basename(word.rstrip("/")) for argv in effects.commands if argv[0] == "mkdir" for word in argv[1:]}
-    paths = [
-        path
-        for path in writes.Written(effects).within(project)
-        if not path.endswith("/") and os.path.basename(path) not in made
-    ]
-    if not (paths and project.git_dir):
-        return paths
-    from mandatemarshal.worktree import git
-
-    spelled = [
-        f"./{path}{end}"
-        for path in paths
-        for end in ("", "/")
-        if not end or not os.path.lexists(f"{project.top}/{path}")
-    ]
-    ignored = git.split(git.git(project, "check-ignore", "-z", "--stdin", stdin=git.joined(spelled), ok=(0, 1, 128)))
-    return [path for path in paths if not path.startswith(".git/") and not {f"./{path}", f"./{path}/"} & set(ignored)]
 
 
 def _for_reviewer(run: Run) -> list[str]:

@@ -22,12 +22,12 @@ def measure(folder):
         bench.catch_up(session=session)
     ours = _at_once([bench.hook(SILENCE, session=session, line=hooks.PIPELINE) for session in _SESSIONS])
     theirs = _at_once([hooks.safety_net(bench, hooks.PIPELINE).job for _ in _SESSIONS])
-    yield from race("32 hooks at once", ours, Rival("cc-safety-net", theirs, HALF), rounds=5, memory=HOOK_MB)
+    yield from race("32 hooks at once", ours, Rival("cc-safety-net", theirs, HALF), rounds=15, memory=HOOK_MB)
     starts = [bench.hook("is active", "SessionStart", session=session, source="startup") for session in _SESSIONS]
     writes = [bench.cli("mandate set Freeze", '"id"', owner=True) for _ in _SESSIONS]
     for name, jobs, memory in (("SessionStart hooks", starts, HOOK_MB), ("`mandate set`", writes, COMMAND_MB)):
         rival = Rival("4 at once", _at_once(jobs[:4]), LINEAR)  # Eight times the work, all of it proportional.
-        yield from race(f"32 {name} at once", _at_once(jobs), rival, rounds=3, memory=memory)
+        yield from race(f"32 {name} at once", _at_once(jobs), rival, rounds=7, memory=memory)
 
     quiet = Bench(folder / "waiters")
     yield spread("a new mandate wakes the last of 100 `mandate wait`", quiet, [quiet] * 100, within=0.25)

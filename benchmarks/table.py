@@ -13,13 +13,13 @@ _BEGIN, _END = "<!-- figures: written by `python -m benchmarks --write` -->", "<
 _HEAD = "| Work | ms | Against | ms | Ratio | Budget | Peak MB |\n|---|--:|---|--:|--:|---|--:|"
 
 _PUBLISHED = {
-    "hooks": r"claude: (PreToolUse, (a pipeline|the write|`rm)|SessionStart)",
-    "commands": r"`(work|review|gate|status)`$",
+    "hooks": r"claude: PreToolUse, (a pipeline|`rm)",
+    "commands": r"`(work|review|gate)`$",
     "ledger": r"10,000 runs: hook",
-    "gate": r"a whole reviewed|git's pre-push hook, reviewed",
-    "queue": r"ten tasks|a task among",
+    "gate": r"a whole reviewed",
+    "queue": r"ten tasks|a task among.*--into",
     "tree": r"`run capture`, (clean|1,000|a rew)",
-    "workspaces": r"`work`, .*(first|warm) round",
+    "workspaces": r"`work`, (80,000.*first|.*warm) round",
     "documents": r"`synthesis audit`, 10,000.*json.load",
     "crowd": r"a new mandate wakes",
     "team": r"a team's new|hook in a team, a public.*cc-safety-net",

@@ -18,7 +18,7 @@ _PUBLISHED = {
     "ledger": r"10,000 runs: hook",
     "gate": r"a whole reviewed",
     "queue": r"ten tasks|a task among.*--into",
-    "tree": r"`run capture`, (clean|1,000|a rew)",
+    "tree": r"`run capture`, clean",
     "workspaces": r"`work`, (80,000.*first|.*warm) round",
     "documents": r"`synthesis audit`, 10,000.*json.load",
     "crowd": r"a new mandate wakes",

@@ -21,7 +21,7 @@ def measure(folder):
         for name, (line, denied) in _LINES.items():
             ours = bench.hook(DENIED if denied else SILENCE, host=host, line=line)
             rivals = [safety_net(bench, line, host, denied), *([_nah(bench, line, denied)] if host == "claude" else [])]
-            yield from race(f"{host}: PreToolUse, {name}", ours, *rivals, rounds=21, memory=HOOK_MB)
+            yield from race(f"{host}: PreToolUse, {name}", ours, *rivals, rounds=61, memory=HOOK_MB)
         if host == "claude":
             yield from _long_lines(bench)
         yield from cycle({f"{host}: {name}": job for name, job in _events(bench, host).items()}, memory=HOOK_MB)

@@ -62,4 +62,4 @@ def _race(name, line, follower, alone, budgeted=True):
     peer = hooks.safety_net(follower, line)
     peer = peer if budgeted else peer._replace(ratio=None)
     memory = HOOK_MB if budgeted else COMMAND_MB
-    yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=21, memory=memory)
+    yield from race(f"hook in a team, {name}", ours, Rival("no team", lone), peer, rounds=61, memory=memory)

@@ -77,7 +77,7 @@ def _observations(bench):
 
     bench.do("run ensure")
     yield judge("`run capture`, the first ever", capture(lambda: None)(weigh=True))
-    yield from race("`run capture`, clean", capture(), plain_git(0.6), rounds=7)
+    yield from race("`run capture`, clean", capture(), plain_git(0.6), rounds=21)
     for name in chance.sample(sources, 1000):
         bench.edit(name)
     _age(bench)

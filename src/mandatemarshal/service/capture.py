@@ -13,19 +13,25 @@ from mandatemarshal.worktree.store import Candidate, Store
 if TYPE_CHECKING:
     from mandatemarshal.runs.receipt import Receipt
 
+_HEAD_START = 0.012
+"""Seconds for the look to reach `git status`. Imports hold the interpreter, and would delay each step to it."""
+
 
 def capture(caller: Caller, name: str | None) -> "Receipt":
     """Observe the worktree and record the candidate."""
-    early: list[Candidate] = []
+    early: dict[str, Candidate] = {}  # By run id, since the run that `name` means is only guessed at first.
 
     def look_ahead() -> None:
         with suppress(Refusal, OSError), Ledger() as ledger:  # Whatever fails here fails again below, in its turn.
-            sql = "SELECT worktree FROM runs WHERE id = ? AND ended IS NULL AND place = 'here'"
-            if worktree := ledger.value(sql, name):
-                early.append(observe(Store(caller.at(worktree).workplace())))
+            worktree = ledger.value("SELECT worktree FROM runs WHERE id = ?", name)
+            project = caller.at(worktree).workplace()
+            sql = "SELECT id FROM runs WHERE worktree = ? AND ended IS NULL AND place = 'here'"
+            if run_id := ledger.value(sql, project.top):
+                early[run_id] = observe(Store(project))
 
     looking = Thread(target=look_ahead)
     looking.start()
+    looking.join(_HEAD_START)
     from mandatemarshal.runs.receipt import receipt
     from mandatemarshal.service import runs
 
@@ -33,5 +39,5 @@ def capture(caller: Caller, name: str | None) -> "Receipt":
     handle.require_live()
     runs.refuse_while_implementing(handle.run)
     looking.join()
-    handle.capture(early[0] if early else handle.look())
+    handle.capture(early.get(handle.run.id) or handle.look())
     return receipt(handle.run)

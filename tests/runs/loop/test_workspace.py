@@ -147,6 +147,17 @@ def test_several_runs_are_live_beside_a_sessions_own_and_an_objective_finds_its_
     assert "strayPaths" not in machine.json("run", "verify", own)
 
 
+def test_capturing_a_workspace_run_never_records_the_checkout_beside_it(machine):
+    own = machine.json("run", "ensure")["receipt"]["runId"]
+    machine.cast(implementer=[FAILS])
+    apart = work()
+    machine.write({"notes.txt": "Mine.\n"})
+    for name in (".", apart.run_id):
+        captured = machine.json("run", "capture", name)
+        assert (captured["runId"], captured["candidateId"]) == (apart.run_id, apart.candidate_id)
+    assert machine.json("run", "capture", own)["candidateId"] != apart.candidate_id
+
+
 def test_the_setting_here_is_as_if_the_flag_were_given(machine):
     machine.sh("echo 'here = true' > mandatemarshal.toml; git add -A; git commit -qm here")
     machine.cast(implementer=[builds(SET)], reviewer=PASS)

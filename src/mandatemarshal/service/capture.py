@@ -1,11 +1,11 @@
 """`run capture`. Git starts on the worktree at once, and the lifecycle is imported while it works."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from threading import Thread
 from typing import TYPE_CHECKING
 
 from mandatemarshal.base.errors import Refusal
-from mandatemarshal.ledger.database import Ledger
+from mandatemarshal.runs import writers
 from mandatemarshal.service.caller import Caller
 from mandatemarshal.worktree.candidate import observe
 from mandatemarshal.worktree.store import Candidate, Store
@@ -22,11 +22,10 @@ def capture(caller: Caller, name: str | None) -> "Receipt":
     early: dict[str, Candidate] = {}  # By run id, since the run that `name` means is only guessed at first.
 
     def look_ahead() -> None:
-        with suppress(Refusal, OSError), Ledger() as ledger:  # Whatever fails here fails again below, in its turn.
-            worktree = ledger.value("SELECT worktree FROM runs WHERE id = ?", name)
+        with suppress(Refusal, OSError), closing(caller):  # Whatever fails here fails again below, in its turn.
+            worktree = caller.ledger.value("SELECT worktree FROM runs WHERE id = ?", name)
             project = caller.at(worktree).workplace()
-            sql = "SELECT id FROM runs WHERE worktree = ? AND ended IS NULL AND place = 'here'"
-            if run_id := ledger.value(sql, project.top):
+            if run_id := writers.live_run(caller.ledger, project.top):
                 early[run_id] = observe(Store(project))
 
     looking = Thread(target=look_ahead)
